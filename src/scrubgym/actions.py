@@ -1,0 +1,95 @@
+"""Finding the action in a model's reply: after its thinking, in a code fence, or among prose."""
+
+import json
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field
+
+from scrubgym.errors import Mistake
+
+Action = str | Mapping[str, Any] | BaseModel
+
+MAX_REPLY_CHARS = 100_000
+_TOO_LONG = f"the action is longer than {MAX_REPLY_CHARS:,} characters"
+_MAX_OBJECT_TRIES = 200
+_OBJECT_START = re.compile(r'\{\s*"')
+_LEAD_IN = re.compile(r"^(?:[-*>$]\s+|\d+[.)]\s+)?(?:\**(?:action|command)\**:\**\s*)?", re.I)
+_INLINE_CODE = re.compile(r"`([^`\n]+)`")
+
+
+class Command(BaseModel):
+    """The action of an environment that is driven by a command line."""
+
+    model_config = ConfigDict(frozen=True)
+
+    message: str = Field(description="One command, such as 'apply 1' or 'submit'.")
+
+
+def as_json(action: object) -> Any:
+    """The action as plain JSON values, which is all that a socket or a trace can carry."""
+    if isinstance(action, BaseModel):
+        action = action.model_dump(exclude_unset=True)
+    try:
+        text = json.dumps(action, ensure_ascii=False, allow_nan=False, default=_plain)
+        text.encode()
+    except (TypeError, ValueError, RecursionError):
+        raise Mistake("the action holds something that JSON cannot") from None
+    if len(text) > MAX_REPLY_CHARS:
+        raise Mistake(_TOO_LONG)
+    return json.loads(text)
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if isinstance(value, np.generic) else dict(value)
+
+
+def find_object(reply: str, key: str) -> dict[str, Any] | None:
+    """The last JSON object in the reply that holds `key`; models correct themselves as they go."""
+    answer, decoder = _answer(reply), json.JSONDecoder()
+    found, position = None, 0
+    for _ in range(_MAX_OBJECT_TRIES):
+        if not (start := _OBJECT_START.search(answer, position)):
+            break
+        position = start.end()
+        try:
+            candidate, end = decoder.raw_decode(answer, start.start())
+        except (ValueError, RecursionError):
+            continue
+        if key in candidate:
+            found, position = candidate, end
+    return found
+
+
+def find_command(reply: str, verbs: Collection[str]) -> str:
+    """The command line in the reply, with its verb in lower case."""
+    for candidate in _command_candidates(reply):
+        verb, _, rest = candidate.strip().partition(" ")
+        if (verb := verb.lower().rstrip(".!")) in verbs:
+            return f"{verb} {rest.strip()}".rstrip()
+    raise Mistake(f"no command found; use one of: {', '.join(verbs)}")
+
+
+def _command_candidates(reply: str) -> Iterator[str]:
+    """Places where a command may stand, the most deliberate first."""
+    if "\n" not in reply.strip() and len(reply) <= MAX_REPLY_CHARS:
+        yield reply  # A bare command's arguments may look like any of the wrappers below.
+    answer = _answer(reply)
+    wrapped = find_object(answer, "message")
+    if wrapped and isinstance(wrapped["message"], str):
+        yield wrapped["message"]
+    for fenced in reversed(answer.split("```")[1::2]):
+        yield from fenced.splitlines()
+    lines = [_LEAD_IN.sub("", line.strip()).strip("*") for line in answer.splitlines()]
+    yield from lines
+    yield from reversed(_INLINE_CODE.findall(answer))
+    yield from (line.rpartition(": ")[2] for line in reversed(lines))
+
+
+def _answer(reply: str) -> str:
+    """The reply less its thinking. Thinking that was cut off holds no answer."""
+    if len(reply) > MAX_REPLY_CHARS:
+        raise Mistake(_TOO_LONG)
+    return re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", reply)[-1])[0]

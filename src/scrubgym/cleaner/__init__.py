@@ -1,0 +1,1 @@
+"""Cleaning a user's file."""

@@ -1,0 +1,5 @@
+"""Detectors."""
+
+from scrubgym.detect.finding import Detector
+
+DETECTORS: tuple[Detector, ...] = ()

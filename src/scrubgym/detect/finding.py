@@ -1,0 +1,79 @@
+"""What a detector reports."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from scrubgym.observation import quote
+from scrubgym.ops import Op
+from scrubgym.table import Cell, Rules, Table
+from scrubgym.table.column import Indices
+
+SURE = 0.8
+"""The confidence from which an inferred repair is applied without asking."""
+
+
+class Kind(StrEnum):
+    """The built-in fault kinds. A plug-in's kind is any other string."""
+
+    DISGUISED_NULL = "disguised_null"
+    TEXT_FORM = "text_form"
+    ENCODING = "encoding"
+    NUMBER_FORM = "number_form"
+    UNIT_MIX = "unit_mix"
+    DATE_FORM = "date_form"
+    TYPO = "typo"
+    DEPENDENCY = "dependency"
+    DERIVABLE = "derivable"
+    SOURCE_CONFLICT = "source_conflict"
+    MISPLACED = "misplaced"
+    DUPLICATE = "duplicate"
+    IMPOSSIBLE = "impossible"
+
+
+class Change(NamedTuple):
+    """`cells` cells go from `old` to `new`, which `support` cells of the table speak for."""
+
+    old: Cell
+    new: Cell
+    cells: int
+    support: int = 0
+
+    def __str__(self) -> str:
+        support = f" x{self.support}" if self.support else ""
+        return f"{quote(self.old, 28)} x{self.cells} -> {quote(self.new, 28)}{support}"
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    """A suspected fault and its repair, computed from the visible table alone.
+
+    Its cells are `rows` in each of `columns`: exactly those that `op` changes.
+    """
+
+    kind: str
+    columns: tuple[str, ...]
+    """Empty for a finding about whole rows."""
+    rows: Indices
+    """Row ids."""
+    op: Op
+    confidence: float
+    """The estimated chance that a cell which the op changes comes out right."""
+    changes: tuple[Change, ...] = ()
+    """The distinct changes, most cells first. May be only the first few hundred."""
+    reason: str = ""
+    """Evidence that the changes do not show, in a few words: `by zip`, `unit: oz`."""
+    lossless: bool = False
+    """Whether the op cannot lose information, whatever the truth is."""
+
+    def evidence(self, shown: int = 2) -> str:
+        """Such as `"Lisbno" x2 -> "Lisbon" x41`."""
+        parts = [str(change) for change in self.changes[:shown]]
+        if len(self.changes) > shown:
+            parts.append(f"+{len(self.changes) - shown} more")
+        text = ", ".join(parts)
+        return f"{text} ({self.reason})" if text and self.reason else text or self.reason
+
+
+Detector = Callable[[Table, Rules], Iterable[Finding]]

@@ -1,0 +1,126 @@
+"""What each environment supplies: its task presets, and the episode that plays one instance."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import BaseModel
+
+from scrubgym.actions import Action
+from scrubgym.agents.base import Policy
+from scrubgym.observation import Observation
+from scrubgym.seeds import Draw
+from scrubgym.table import Table
+from scrubgym.truth.instance import Task, Truth
+
+ActionT = TypeVar("ActionT", bound=BaseModel)
+
+Components = Mapping[str, float]
+"""Reward terms by name. The reward is their sum."""
+
+Script = Callable[[Any], Iterator[Action]]
+"""Given the live episode, truth and all, yields one action at a time. For oracles and probes."""
+
+
+@dataclass(frozen=True)
+class Move:
+    """What one action came to."""
+
+    classic: Components = field(default_factory=dict)
+    finished: bool = False
+    cost: int = 1
+
+
+@dataclass(frozen=True)
+class Grade:
+    """The table as it stands, against the truth."""
+
+    improvement: float
+    """`outcome` before the step cost: 0 for an untouched table, at most 1."""
+    success: bool
+    metrics: Mapping[str, float] = field(default_factory=dict)
+
+
+class Episode(ABC, Generic[ActionT]):
+    """One instance in play. A subclass defines an environment.
+
+    `Environment` drives it, and holds what is the same everywhere: the order of calls, the budget,
+    and the `outcome` reward.
+    """
+
+    name: ClassVar[str]
+    instructions: ClassVar[str]
+    """The prompt for a model: the goal and the form of an action."""
+    action_model: ClassVar[type[BaseModel]]
+    observation_model: ClassVar[type[Observation]]
+    rewards: ClassVar[tuple[str, ...]] = ("classic", "outcome")
+    """The first is the default."""
+    policies: ClassVar[Mapping[str, Policy]]
+    """`random`, `playbook` and `heuristic`."""
+    oracle: ClassVar[Script]
+    probes: ClassVar[Mapping[str, Script]]
+    """Attempts at reward without repair, for the audit: `idle`, `delete`, `junk`, `flag`, `loop`.
+
+    One that the actions cannot express is left out. Each plays until the episode ends.
+    """
+    revealed: ClassVar[frozenset[str]] = frozenset()
+    """The observation fields that may depend on the truth."""
+
+    table: Table
+
+    def __init__(self, task: Task, truth: Truth) -> None:
+        self.task, self.truth, self.table = task, truth, task.table
+        self.steps = 0
+        self.spent = 0
+        self.last_reward = 0.0
+        self.total_reward = 0.0
+        self.done = False
+
+    @property
+    def budget_left(self) -> int:
+        return max(self.task.budget - self.spent, 0)
+
+    @abstractmethod
+    def parse(self, reply: str) -> ActionT:
+        """The action in a model's raw text. Raises `Mistake` if there is none."""
+
+    @abstractmethod
+    def act(self, action: ActionT) -> Move:
+        """Carries out the action, or raises `Mistake` and leaves the table as it was.
+
+        `steps` and `spent` do not count this action yet.
+        """
+
+    @abstractmethod
+    def refuse(self, message: str) -> Move:
+        """Takes note of a mistake, so that the next observation tells of it."""
+
+    @abstractmethod
+    def observe(self) -> Observation: ...
+
+    @abstractmethod
+    def grade(self) -> Grade: ...
+
+    def settle(self, grade: Grade) -> Components:
+        """The classic terms that are paid at the end, once the last action has been charged."""
+        return {}
+
+
+@dataclass(frozen=True)
+class Preset:
+    """A task id: an environment, and how to draw its instances."""
+
+    id: str
+    episode: type[Episode[Any]]
+    description: str
+    max_steps: int
+    build: Callable[[Draw], tuple[Task, Truth]]
+    version: int = 1
+    """Raised by any change to the instances."""
+    fixed: bool = False
+    """A real pair: one instance, whatever the seed and split, and no record of its faults."""
+
+    @property
+    def env(self) -> str:
+        return self.episode.name

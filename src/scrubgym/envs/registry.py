@@ -1,0 +1,100 @@
+"""Task ids, and the making of an environment from one or from a user's data."""
+
+import importlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache
+from importlib.util import find_spec
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from scrubgym import plugins
+from scrubgym.envs.environment import Environment
+from scrubgym.envs.episode import Preset
+from scrubgym.errors import ScrubgymError
+
+_BUILT_IN = ("repair", "datacentric", "quality", "validation", "records")
+
+
+@cache
+def presets() -> dict[str, Preset]:
+    """Every registered task, by id."""
+    modules = [f"scrubgym.envs.{name}.presets" for name in _BUILT_IN]
+    groups = [importlib.import_module(module).PRESETS for module in modules if find_spec(module)]
+    groups += plugins.load("environments").values()
+    return by_id(preset for group in groups for preset in group)
+
+
+def by_id(offered: Iterable[Preset]) -> dict[str, Preset]:
+    named: dict[str, Preset] = {}
+    for preset in offered:
+        if named.setdefault(preset.id, preset) is not preset:
+            raise ScrubgymError(f"two tasks are named {preset.id!r}: rename one")
+    return named
+
+
+def find(task: str, offered: dict[str, Preset] | None = None) -> Preset:
+    offered = presets() if offered is None else offered
+    if task not in offered:
+        raise ScrubgymError(f"unknown task {task[:60]!r}; the tasks are {', '.join(offered)}")
+    return offered[task]
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a task comes from. Unlike a preset, it can be stored, or sent to another process."""
+
+    task: str | None = None
+    pair: Path | None = None
+    table: Path | None = None
+    target: str | None = None
+
+    def preset(self) -> Preset:
+        """Reads the user's files, if it names any."""
+        if self.target is not None and self.table is None:
+            raise ScrubgymError("a target column needs a table")
+        if self.pair is not None and self.table is not None:
+            raise ScrubgymError("give a pair or a table, not both")
+        if self.pair is not None:
+            from scrubgym.envs.repair.presets import pair_preset
+
+            return pair_preset(self.pair)
+        if self.table is not None and self.target is not None:
+            from scrubgym.envs.datacentric.presets import labelled_preset
+
+            return labelled_preset(self.table, self.target)
+        if self.table is not None:
+            from scrubgym.envs.repair.presets import table_preset
+
+            return table_preset(self.table, self.task)
+        if self.task is None:
+            raise ScrubgymError(
+                f"name a task, a pair or a table; the tasks are {', '.join(presets())}"
+            )
+        return find(self.task)
+
+
+def make(
+    task: str | Preset | None = None,
+    *,
+    reward: str | None = None,
+    pair: str | PathLike[str] | None = None,
+    table: str | PathLike[str] | None = None,
+    target: str | None = None,
+    **parameters: Any,
+) -> Environment:
+    """An environment for a task id, or for a user's data.
+
+    `pair` is a folder with `dirty.csv` and `clean.csv`. `table` is a clean file, corrupted per
+    seed for `repair` or, with a `target` column, for `datacentric`. `parameters` (`rows`, `kinds`,
+    `rate`) vary a generated `repair` task.
+    """
+    if isinstance(task, Preset):
+        return Environment(task, reward)
+    if parameters:
+        from scrubgym.envs.repair.presets import varied_preset
+
+        return Environment(varied_preset(task, **parameters), reward)
+    source = Source(task, Path(pair) if pair else None, Path(table) if table else None, target)
+    return Environment(source.preset(), reward)

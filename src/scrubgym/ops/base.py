@@ -1,0 +1,135 @@
+"""What an op is, and how one is stored and loaded."""
+
+import importlib
+import pkgutil
+from abc import abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, ClassVar, Self
+
+import numpy as np
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainSerializer,
+    PlainValidator,
+    ValidationError,
+)
+
+from scrubgym.errors import Mistake, explain
+from scrubgym.observation import quote
+from scrubgym.table import Cell, Patch, Table
+from scrubgym.table.column import Indices
+
+_TYPES: dict[str, type["Op"]] = {}
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A patch, and by column the ids of the rows that the op could not handle and left alone."""
+
+    patch: Patch
+    unhandled: Mapping[str, Indices] = field(default_factory=dict)
+
+
+class Op(BaseModel):
+    """A frozen, serialisable, fully parameterised repair: table in, patch out.
+
+    A subclass that sets `name` can be loaded from a recipe and run from the workbench.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
+
+    name: ClassVar[str]
+    spare: tuple[Cell, ...] = ()
+    """Cells with one of these texts keep it, and rows that hold one are not removed."""
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if "name" in cls.__dict__:
+            _TYPES[cls.name] = cls
+
+    @abstractmethod
+    def effect(self, table: Table) -> Effect:
+        """What the op does, before any value is spared."""
+
+    def run(self, table: Table) -> Effect:
+        effect = self.effect(table)
+        return replace(effect, patch=self._spared(table, effect.patch)) if self.spare else effect
+
+    def sparing(self, *cells: Cell) -> Self:
+        return self.model_copy(update={"spare": (*self.spare, *cells)})
+
+    def dump(self) -> dict[str, Any]:
+        """The JSON form that `load_op` reads."""
+        bare = None if self.spare else {"spare"}
+        return {"op": self.name, **self.model_dump(mode="json", exclude=bare)}
+
+    def _spared(self, table: Table, patch: Patch) -> Patch:
+        edits = Patch.of(*(edit.only(~edit.old.holds(self.spare)) for edit in patch.edits)).edits
+        removed = patch.removed
+        if removed:
+            spared = np.any([column.holds(self.spare) for column in removed.columns], axis=0)
+            removed = table.removal(table.positions(removed.ids[~spared])).removed
+        return replace(patch, edits=edits, removed=removed)
+
+
+class ColumnOp(Op):
+    """An op that changes one column."""
+
+    column: str
+
+
+class ValueOp(ColumnOp):
+    """An op that rewrites each distinct value of a column, whatever its row."""
+
+    @abstractmethod
+    def rewrite(self, value: str) -> Cell:
+        """The new text. Raises `ValueError` for a value that it cannot handle."""
+
+    def effect(self, table: Table) -> Effect:
+        column = table[self.column]
+        rewritten: dict[str, Cell] = {}
+        refused = []
+        for value in column.values:
+            try:
+                if (new := self.rewrite(value)) != value:
+                    rewritten[value] = new
+            except ValueError:
+                refused.append(value)
+        at = np.flatnonzero(column.holds(rewritten))
+        patch = Patch.of(table.edit(self.column, at, column.take(at).map(rewritten.__getitem__)))
+        return Effect(patch, {self.column: table.ids[column.holds(refused)]} if refused else {})
+
+
+@cache
+def _import_built_in_ops() -> None:
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        importlib.import_module(f"{__package__}.{module.name}")
+
+
+def op_types() -> dict[str, type[Op]]:
+    """Every op, by name."""
+    _import_built_in_ops()
+    return dict(sorted(_TYPES.items()))
+
+
+def load_op(stored: object) -> Op:
+    """The op that `Op.dump` wrote."""
+    if isinstance(stored, Op):
+        return stored
+    if not isinstance(stored, Mapping):
+        raise Mistake('an op is an object such as {"op": "fill", "column": "age", "value": "0"}')
+    types, parameters = op_types(), dict(stored)
+    if (name := str(parameters.pop("op", ""))) not in types:
+        raise Mistake(f"unknown op {quote(name)}; the ops are {', '.join(types)}")
+    try:
+        return types[name].model_validate(parameters)
+    except ValidationError as error:
+        raise Mistake(f"{name}: {explain(error)}") from None
+
+
+AnyOp = Annotated[Op, PlainValidator(load_op), PlainSerializer(Op.dump)]
+"""The type of a Pydantic field that holds an op of any kind."""

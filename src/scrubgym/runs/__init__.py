@@ -1,0 +1,1 @@
+"""Rollouts, traces, evaluation and the audit."""

@@ -1,0 +1,162 @@
+"""One column, dictionary-encoded, so that work is done per distinct value and not per cell."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, wraps
+from typing import Any, Literal, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Cell = str | None
+Tag = Literal["text", "integer", "number", "boolean", "date"]
+Indices = NDArray[np.integer[Any]]
+Mask = NDArray[np.bool_]
+T = TypeVar("T")
+
+NULL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Cell `i` is `values[codes[i]]`, or null where the code is -1.
+
+    `values` holds each text in use once, in order of first appearance. Equal cells therefore give
+    equal codes, and nothing computed from a column can depend on the edits that led to it.
+    """
+
+    values: tuple[str, ...]
+    codes: NDArray[np.int32]
+    tag: Tag = "text"
+
+    def __post_init__(self) -> None:
+        self.codes.flags.writeable = False
+
+    @classmethod
+    def of(cls, cells: Iterable[Cell], tag: Tag = "text") -> "Column":
+        index: dict[str, int] = {}
+        codes = [NULL if cell is None else index.setdefault(cell, len(index)) for cell in cells]
+        return cls(tuple(index), np.array(codes, dtype=np.int32), tag)
+
+    @classmethod
+    def encoded(cls, values: Sequence[str], codes: Indices, tag: Tag = "text") -> "Column":
+        """From distinct values in any order, some of which may be unused."""
+        size = len(codes)
+        first = np.full(len(values) + 1, size)
+        np.minimum.at(first, codes, np.arange(size))
+        used = np.flatnonzero(first[:-1] < size)
+        order = used[first[used].argsort()]
+        recode = np.full(len(values) + 1, NULL, dtype=np.int32)
+        recode[order] = np.arange(len(order))
+        return cls(tuple([values[code] for code in order.tolist()]), recode[codes], tag)
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, position: int) -> Cell:
+        code = int(self.codes[position])
+        return None if code == NULL else self.values[code]
+
+    def cells(self) -> list[Cell]:
+        values = (*self.values, None)
+        return [values[code] for code in self.codes.tolist()]
+
+    @cached_property
+    def counts(self) -> NDArray[np.intp]:
+        """How many cells hold each of `values`."""
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
+
+    @cached_property
+    def nulls(self) -> Mask:
+        return self.codes < 0
+
+    @cached_property
+    def index(self) -> dict[str, int]:
+        """The code of each value."""
+        return dict(zip(self.values, range(len(self.values)), strict=True))
+
+    @cached_property
+    def digest(self) -> bytes:
+        content = json.dumps([self.tag, self.values]).encode() + self.codes.astype("<i4").tobytes()
+        return hashlib.blake2b(content, digest_size=16).digest()
+
+    def spread(self, per_value: ArrayLike, null: Any) -> NDArray[Any]:
+        """One entry per cell, from one entry per distinct value and one for null."""
+        lookup = np.asarray(per_value)
+        return (np.append(lookup, null) if lookup.size else np.array([null]))[self.codes]
+
+    def holds(self, cells: Iterable[Cell]) -> Mask:
+        """Which cells are one of these."""
+        wanted = np.zeros(len(self.values) + 1, dtype=bool)
+        wanted[
+            [NULL if c is None else self.index[c] for c in cells if c is None or c in self.index]
+        ] = True
+        return wanted[self.codes]
+
+    def differs(self, other: "Column") -> Mask:
+        """Which cells have another text in a column of the same length."""
+        theirs = other.spread([self.index.get(value, NULL - 1) for value in other.values], NULL)
+        return np.asarray(self.codes != theirs)
+
+    def take(self, positions: Indices | Mask) -> "Column":
+        return Column.encoded(self.values, self.codes[positions], self.tag)
+
+    def map(self, convert: Callable[[str], Cell]) -> "Column":
+        """Converts each distinct value once. Nulls stay null."""
+        converted = Column.of(map(convert, self.values))
+        codes = self.spread(converted.codes, NULL).astype(np.int32)
+        return Column(converted.values, codes, self.tag)
+
+    def put(self, positions: Indices, cells: "Column") -> "Column":
+        values, incoming = self._merge(cells)
+        codes = self.codes.copy()
+        codes[positions] = incoming
+        return Column.encoded(values, codes, self.tag)
+
+    def insert(self, positions: Indices, cells: "Column") -> "Column":
+        """Puts each new cell before the cell that is now at its position."""
+        values, incoming = self._merge(cells)
+        return Column.encoded(values, np.insert(self.codes, positions, incoming), self.tag)
+
+    def _merge(self, other: "Column") -> tuple[tuple[str, ...], Indices]:
+        """Both vocabularies as one, and the other column's codes in it."""
+        index = self.index.copy()
+        codes = [index.setdefault(value, len(index)) for value in other.values]
+        return tuple(index), other.spread(codes, NULL)
+
+
+def per_column(compute: Callable[[Column], T]) -> Callable[[Column], T]:
+    """Remembers a result for as long as its column lives.
+
+    A patch shares the columns that it does not touch, so their results carry over from step to
+    step. A result must not refer to its column, or neither is ever freed.
+    """
+    results: WeakKeyDictionary[Column, T] = WeakKeyDictionary()
+
+    @wraps(compute)
+    def remembered(column: Column) -> T:
+        if column not in results:
+            results[column] = compute(column)
+        return results[column]
+
+    return remembered
+
+
+def per_pair(compute: Callable[[Column, Column], T]) -> Callable[[Column, Column], T]:
+    """Like `per_column`, for a result that depends on two columns."""
+
+    @per_column
+    def partners(_: Column) -> WeakKeyDictionary[Column, T]:
+        return WeakKeyDictionary()
+
+    @wraps(compute)
+    def remembered(left: Column, right: Column) -> T:
+        results = partners(left)
+        if right not in results:
+            results[right] = compute(left, right)
+        return results[right]
+
+    return remembered

@@ -1,0 +1,25 @@
+"""Between tables and Polars frames of text."""
+
+import polars as pl
+
+from scrubgym.table.column import NULL, Column
+from scrubgym.table.table import Table
+
+
+def from_series(cells: pl.Series) -> Column:
+    distinct = cells.drop_nulls().unique(maintain_order=True)
+    codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(NULL)
+    return Column(tuple(distinct.to_list()), codes.to_numpy())
+
+
+def to_series(name: str, column: Column) -> pl.Series:
+    return pl.Series(name, [*column.values, None], dtype=pl.String).gather(column.codes)
+
+
+def from_frame(frame: pl.DataFrame) -> Table:
+    """The frame's columns must be of type `String`."""
+    return Table.of({cells.name: from_series(cells) for cells in frame})
+
+
+def to_frame(table: Table) -> pl.DataFrame:
+    return pl.DataFrame([to_series(name, column) for name, column in table.columns.items()])

@@ -1,0 +1,34 @@
+"""What is known about a table beforehand: a task declares it, and a user may."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from scrubgym.table.column import Tag
+
+DateOrder = Literal["day_first", "month_first"]
+
+
+class ColumnRule(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    type: Tag | None = None
+    min: float | None = None
+    max: float | None = None
+    allowed: tuple[str, ...] | None = None
+    date_order: DateOrder | None = None
+
+
+_NO_RULE = ColumnRule()
+
+
+class Rules(BaseModel):
+    """Each of `keys` is a set of columns that no two rows may share."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    columns: dict[str, ColumnRule] = {}
+    keys: tuple[tuple[str, ...], ...] = ()
+
+    def of(self, column: str) -> ColumnRule:
+        return self.columns.get(column, _NO_RULE)

@@ -1,0 +1,1 @@
+"""Generators, corruptions, real pairs and graders: all that an agent must not see."""

@@ -1,0 +1,52 @@
+"""An instance in two halves: the task, which is public, and the truth, which only graders see."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from scrubgym.seeds import Draw
+from scrubgym.table import Rules, Table
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that is public."""
+
+    draw: Draw
+    table: Table
+    brief: str
+    budget: int
+    rules: Rules = field(default_factory=Rules)
+
+    @property
+    def content_hash(self) -> str:
+        """Equal for two tasks that pose the same problem, whichever seeds drew them."""
+        parts = (self.table.digest, self.brief, str(self.budget), self.rules.model_dump_json())
+        return hashlib.blake2b("\n".join(parts).encode(), digest_size=16).hexdigest()
+
+
+class Fault(NamedTuple):
+    """One corrupted cell, or with no column a row that should not be there."""
+
+    kind: str
+    row: int
+    column: str | None
+    recoverable: bool = True
+
+
+@dataclass(frozen=True)
+class Truth:
+    """All that is private. `clean` shares its row ids with the task's table."""
+
+    clean: Table
+    faults: tuple[Fault, ...] = ()
+    held_out: Mapping[str, Table] = field(default_factory=dict)
+
+    def scrambled(self) -> Self:
+        """Another truth for the same task. The audit swaps it in to see if anything shown moves."""
+        shifted = np.roll(np.arange(len(self.clean)), 1)
+        clean = replace(self.clean, columns=self.clean.take(shifted).columns)
+        return replace(self, clean=clean, faults=self.faults[::2])
