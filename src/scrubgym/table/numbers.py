@@ -1,14 +1,57 @@
-"""Numbers in cells."""
+"""Numbers in cells: plain ones, and those written with marks, brackets, currencies and units."""
 
 import math
 import re
+from decimal import Decimal
+from functools import lru_cache
+from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.table.column import Column, per_column
 
-_PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
+DecimalMark = Literal[".", ","]
+
+PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
+_PLAIN = re.compile(PLAIN)
+_LONGEST = 80
+_SPACES = " \u00a0\u202f\u2009"
+_CURRENCY = (
+    r"(?:[A-Z]{0,2}\$|[€£¥₹₩₽₺₪฿]|Rs\.?|kr\.?|"
+    r"USD|EUR|GBP|JPY|CHF|CAD|AUD|NZD|CNY|INR|SEK|NOK|DKK|PLN|BRL|MXN|ZAR)"
+)
+_WRITTEN = re.compile(
+    rf"(?P<sign>[-+−]?)(?P<prefix>{_CURRENCY}\s?)?(?P<inner>[-+−]?)"
+    rf"(?P<body>[.,]?[0-9](?:[0-9.,'’{_SPACES}]*[0-9])?)"
+    r"(?P<suffix>-|\s?(?:[%‰€£¥$₹°]|[^\W\d_])(?:[^\W\d_]|[ ./°%-])*)?"
+)
+_BODIES = {
+    decimal: re.compile(
+        rf"(?P<whole>[0-9]*|[1-9][0-9]{{0,2}}(?P<mark>[{other}'’{_SPACES}])"
+        rf"(?:(?:[0-9]{{3}}(?P=mark))*|(?:[0-9]{{2}},)+)[0-9]{{3}})(?:[{decimal}](?P<part>[0-9]+))?"
+    )
+    for decimal, other in (".,", ",.")
+}
+
+
+class Amount(NamedTuple):
+    """A number, and how it was written. `plain` keeps every digit: it never was a float."""
+
+    plain: str
+    prefix: str = ""
+    suffix: str = ""
+    thousands: str = ""
+    """The mark between groups of digits, if there was one."""
+
+    @property
+    def unit(self) -> str:
+        """The currency or unit, such as `$` or `oz.`."""
+        return f"{self.prefix.strip()} {self.suffix.strip()}".strip()
+
+    @property
+    def decimals(self) -> int:
+        return len(self.plain.partition(".")[2])
 
 
 def plain_number(text: str) -> float | None:
@@ -30,3 +73,52 @@ def numbers(column: Column) -> NDArray[np.float64]:
     """Each cell's value, or NaN where it is null or no plain number."""
     parsed = np.array([plain_number(value) for value in column.values], dtype=float)
     return column.spread(parsed, np.nan)
+
+
+@lru_cache(maxsize=1 << 15)
+def read_number(text: str, decimal: DecimalMark = ".") -> Amount | None:
+    """Reads `1,204.75`, `($40.10)` or `12 oz.`. `1,4` is no number where the mark is a point."""
+    text = text.strip()
+    if bracketed := text[:1] + text[-1:] == "()":
+        text = text[1:-1].strip()
+    written = _WRITTEN.fullmatch(text) if len(text) <= _LONGEST else None
+    if not written or not (body := _BODIES[decimal].fullmatch(written["body"])):
+        return None
+    suffix = written["suffix"] or ""
+    signs = written["sign"] + written["inner"] + "-" * (bracketed + (suffix == "-"))
+    if len(signs) > 1:
+        return None
+    mark = body["mark"] or ""
+    whole = body["whole"].replace(mark, "") or "0"
+    plain = "-" * (signs not in "+") + whole + (f".{body['part']}" if body["part"] else "")
+    return Amount(plain, written["prefix"] or "", "" if suffix == "-" else suffix, mark)
+
+
+@per_column
+def decimal_mark(column: Column) -> DecimalMark:
+    """The mark that more cells need in order to be numbers at all; a point if none does."""
+    balance = 0
+    for value, count in zip(column.values, column.counts.tolist(), strict=True):
+        if "," in value or "." in value:
+            balance += count * (bool(read_number(value, ",")) - bool(read_number(value, ".")))
+    return "," if balance > 0 else "."
+
+
+def write_amount(plain: str, decimal: DecimalMark = ".", thousands: str = "") -> str:
+    """A plain decimal with other marks: `1204.75` as `1.204,75`."""
+    whole, point, part = plain.partition(".")
+    if thousands:
+        whole = re.sub(r"(?<=[0-9])(?=(?:[0-9]{3})+$)", thousands, whole)
+    return whole + decimal * bool(point) + part
+
+
+def with_decimals(plain: str, decimals: int) -> str:
+    """The same number with zeros added or dropped to come closest to that many places."""
+    whole, _, part = plain.partition(".")
+    part = part.rstrip("0").ljust(decimals, "0")
+    return f"{whole}.{part}" if part else whole
+
+
+def scaled(plain: str, factor: float) -> str:
+    """The product in decimal arithmetic, so that `1.1` times 1000 is `1100`."""
+    return with_decimals(f"{Decimal(plain) * Decimal(repr(factor)):zf}", 0)

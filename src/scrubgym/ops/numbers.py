@@ -1,0 +1,99 @@
+"""Ops on numbers."""
+
+import math
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from scrubgym.ops.base import ValueOp
+from scrubgym.table import Cell
+from scrubgym.table.numbers import (
+    DecimalMark,
+    plain_number,
+    read_number,
+    scaled,
+    with_decimals,
+    write_amount,
+    write_number,
+)
+
+
+class FormatNumbers(ValueOp):
+    """Writes each number in one form, by default as a plain decimal. No digit is rounded away."""
+
+    name: ClassVar[str] = "format_numbers"
+    decimal: DecimalMark = "."
+    """The column's mark. A value that is a number only with the other mark is read with that."""
+    thousands: Literal["", ",", ".", " ", "'", "’", "\u00a0", "\u202f", "\u2009"] = ""
+    prefix: str = ""
+    suffix: str = ""
+    units: tuple[str, ...] | None = None
+    """The currencies and units that may be dropped or respelt. By default, all."""
+    decimals: int | None = Field(None, ge=0, le=20)
+    """The places to which a rewritten number is padded. By default it keeps its own."""
+
+    def rewrite(self, value: str) -> Cell:
+        other: DecimalMark = "," if self.decimal == "." else "."
+        amount = read_number(value, self.decimal) or read_number(value, other)
+        if not amount or (amount.unit and self.units is not None and amount.unit not in self.units):
+            raise ValueError("no number in a known unit")
+        if self._written(amount.plain) == value or self.decimals is None:
+            return self._written(amount.plain)
+        return self._written(with_decimals(amount.plain, self.decimals))
+
+    def _written(self, plain: str) -> str:
+        digits = write_amount(plain.lstrip("-"), self.decimal, self.thousands)
+        return "-" * plain.startswith("-") + self.prefix + digits + self.suffix
+
+
+class NumberOp(ValueOp):
+    """An op on the plain numbers of a column, with bounds that may each be left open."""
+
+    min: float | None = None
+    max: float | None = None
+
+    def beyond(self, value: str) -> float | None:
+        """The bound that a value passes, if any."""
+        if (number := plain_number(value)) is None:
+            raise ValueError("no plain number")
+        if self.min is not None and number < self.min:
+            return self.min
+        return self.max if self.max is not None and number > self.max else None
+
+
+class Rescale(NumberOp):
+    """Multiplies by `factor` each number from `min` to `max`."""
+
+    name: ClassVar[str] = "rescale"
+    factor: float
+    decimals: int = Field(0, ge=0, le=20)
+    """The places to which a result is padded."""
+
+    def rewrite(self, value: str) -> Cell:
+        if self.beyond(value) is not None:
+            return value
+        return with_decimals(scaled(value, self.factor), self.decimals)
+
+
+class Clip(NumberOp):
+    """Moves each number beyond a bound to that bound, or to the nearest inside with `decimals`."""
+
+    name: ClassVar[str] = "clip"
+    decimals: int | None = Field(None, ge=0, le=20)
+
+    def rewrite(self, value: str) -> Cell:
+        if (bound := self.beyond(value)) is None:
+            return value
+        if self.decimals is not None and abs(bound) < 2**53:
+            inward = math.ceil if bound == self.min else math.floor
+            bound = inward(round(bound * 10**self.decimals, 6)) / 10**self.decimals
+        return write_number(bound, self.decimals)
+
+
+class NullOutside(NumberOp):
+    """Makes null each number below `min` or above `max`."""
+
+    name: ClassVar[str] = "null_outside"
+
+    def rewrite(self, value: str) -> Cell:
+        return value if self.beyond(value) is None else None

@@ -1,0 +1,67 @@
+"""Ops on how text is written."""
+
+import re
+from collections.abc import Callable
+from typing import ClassVar, Literal
+
+from scrubgym.ops.base import ValueOp
+from scrubgym.table import Cell
+
+Case = Literal["lower", "upper", "title", "sentence"]
+
+_INVISIBLE = "\u200b\u2060\ufeff"
+_GAP = re.compile("[ \t\u00a0]+")
+_WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
+
+CASES: dict[Case, Callable[[str], str]] = {
+    "lower": str.lower,
+    "upper": str.upper,
+    # `str.title` would write "87Th" and "Children'S".
+    "title": lambda text: _WORD.sub(lambda word: word[0].capitalize(), text),
+    "sentence": str.capitalize,
+}
+
+
+def trimmed(text: str, inner: bool = False) -> str:
+    while (shorter := text.strip().strip(_INVISIBLE)) != text:
+        text = shorter
+    return _GAP.sub(" ", text) if inner else text
+
+
+def decoded(text: str) -> str:
+    """`Zürich` from `ZÃ¼rich`."""
+    if text.isascii():
+        return text
+    from ftfy import fix_encoding  # It takes longer to import than most tables take to clean.
+
+    return fix_encoding(text)
+
+
+class Trim(ValueOp):
+    """Removes white space around each value. A value that is nothing else becomes null."""
+
+    name: ClassVar[str] = "trim"
+    inner: bool = False
+    """Whether a run of spaces or tabs within a value also becomes one space."""
+
+    def rewrite(self, value: str) -> Cell:
+        return (trimmed(value, self.inner) or None) if value else value
+
+
+class ChangeCase(ValueOp):
+    """Writes each value in lower, upper, title or sentence case."""
+
+    name: ClassVar[str] = "change_case"
+    case: Case
+
+    def rewrite(self, value: str) -> Cell:
+        return CASES[self.case](value)
+
+
+class Decode(ValueOp):
+    """Restores text that was saved as UTF-8 and read in another encoding."""
+
+    name: ClassVar[str] = "decode"
+
+    def rewrite(self, value: str) -> Cell:
+        return decoded(value)

@@ -1,0 +1,196 @@
+"""Dates and times in cells.
+
+A *form* is a `strftime` pattern, read and written here in English whatever the locale. `%-d`,
+`%-m`, `%-H` and `%-I` drop the leading zero; `%p`, `%P` and `%q` write `PM`, `pm` and `p.m.`.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from datetime import date, time
+from functools import lru_cache
+from typing import NamedTuple
+
+from scrubgym.table.column import Column, per_column
+from scrubgym.table.rules import DateOrder
+
+ISO = "%Y-%m-%d"
+
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August"),
+    *("September", "October", "November", "December"),
+)
+_MONTH_NUMBERS = {
+    spelling.lower(): number
+    for number, name in enumerate(_MONTHS, 1)
+    for spelling in (name, name[:3], "Sept" if number == 9 else name)
+}
+_NAME, _DAY, _YEAR = r"(?P<b>[A-Za-z]{3,9})\.?", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4})"
+_DAYS = tuple(
+    re.compile(pattern, re.ASCII)
+    for pattern in (
+        rf"{_YEAR}(?P<_>[-/.])(?P<m>\d\d?)(?P=_)(?P<d>\d\d?)",
+        r"(?P<first>\d\d?)(?P<_>[-/.])(?P<second>\d\d?)(?P=_)(?P<y>\d{4}|\d\d)",
+        rf"{_DAY}\.?[-/ ]?{_NAME}(?:[-/ ]|, )?(?P<y>\d{{4}}|\d\d)",
+        rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
+        rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
+        r"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",
+    )
+)
+_CLOCK = re.compile(
+    r"(?:^|(?P<gap>T|,? ))(?P<H>\d\d?):(?P<M>\d\d)(?::(?P<S>\d\d)(?:\.(?P<f>\d{1,9}))?)?"
+    r"(?: ?(?P<p>[AaPp](?:[Mm]|\.[Mm]\.?)?))?(?P<z>Z| ?[+-]\d\d:?\d\d| UTC)?$",
+    re.ASCII,
+)
+_FIELD = re.compile(r"%(-?.?)")
+_LONGEST = 48
+_CENTURY_TURNS = 69
+
+
+class Moment(NamedTuple):
+    """A day, a time of day, or both. `fraction` and `zone` stay as they were written."""
+
+    day: date | None
+    clock: time | None = None
+    fraction: str = ""
+    zone: str = ""
+
+
+class Reading(NamedTuple):
+    """One way to read a text. `order` is set where day and month are numbers before the year."""
+
+    moment: Moment
+    form: str
+    order: DateOrder | None = None
+
+
+@lru_cache(maxsize=1 << 15)
+def readings(text: str) -> tuple[Reading, ...]:
+    """Every valid way to read a text: none, one, or two as for `04/03/2021`."""
+    text = text.strip()
+    if len(text) > _LONGEST:
+        return ()
+    if ":" not in text or not (match := _CLOCK.search(text)):
+        return _days(text)
+    if not (timed := _clock(match)):
+        return ()
+    days = _days(text[: match.start()]) if match["gap"] else (Reading(Moment(None), ""),)
+    return tuple(
+        Reading(timed.moment._replace(day=moment.day), form + timed.form, order)
+        for moment, form, order in days
+    )
+
+
+def read_date(text: str, order: DateOrder | None = None) -> Moment | None:
+    """What a text says; None if it is no date, or could be two and `order` does not settle it."""
+    found = readings(text)
+    if len({reading.moment for reading in found}) > 1:
+        found = tuple(reading for reading in found if reading.order == order)
+    return found[0].moment if found else None
+
+
+def write_date(moment: Moment, form: str = ISO) -> str:
+    """Raises `ValueError` if the form asks for a part that the moment lacks."""
+    day, clock, fraction, zone = moment
+    fields = {"%": "%", "f": fraction or "0", "z": zone}
+    numbers = {}
+    if day:
+        month = _MONTHS[day.month - 1]
+        fields |= {"Y": f"{day.year:04}", "B": month, "b": month[:3]}
+        numbers |= {"y": day.year % 100, "m": day.month, "d": day.day}
+    if clock:
+        half = "ap"[clock.hour >= 12]
+        fields |= {"p": f"{half.upper()}M", "P": f"{half}m", "q": f"{half}.m."}
+        numbers |= {"H": clock.hour, "I": clock.hour % 12 or 12}
+        numbers |= {"M": clock.minute, "S": clock.second}
+    for letter, number in numbers.items():
+        fields[letter], fields[f"-{letter}"] = f"{number:02}", str(number)
+    try:
+        return _FIELD.sub(lambda field: fields[field[1]], form)
+    except KeyError as lacking:
+        raise ValueError(f"no value for %{lacking.args[0]}") from None
+
+
+def separator(text: str) -> str:
+    """The first mark in a date. Dates with different marks may come from different countries."""
+    return text.strip().lstrip("0123456789")[:1]
+
+
+@per_column
+def date_orders(column: Column) -> Mapping[str, DateOrder]:
+    """By separator, the order that dates such as `25/03/2021` prove. A stray one is outvoted."""
+    proofs: Counter[tuple[str, DateOrder]] = Counter()
+    for value in column.values:
+        if len(found := readings(value)) == 1 and found[0].order:
+            proofs[separator(value), found[0].order] += 1
+    return {
+        mark: order
+        for (mark, order), count in proofs.items()
+        if count >= 4 * proofs[mark, "month_first" if order == "day_first" else "day_first"]
+    }
+
+
+def date_order(column: Column) -> DateOrder | None:
+    """The one order that the column proves, if there is one."""
+    orders = set(date_orders(column).values())
+    return orders.pop() if len(orders) == 1 else None
+
+
+def _days(text: str) -> tuple[Reading, ...]:
+    match = next(filter(None, (pattern.fullmatch(text) for pattern in _DAYS)), None)
+    if not match:
+        return ()
+    parts = match.groupdict()
+    year = int(parts["y"])
+    if len(parts["y"]) == 2:
+        year += 1900 if year >= _CENTURY_TURNS else 2000
+    roles: list[tuple[str, str, DateOrder | None]] = [("d", "b" if "b" in parts else "m", None)]
+    if "first" in parts:
+        roles = [("first", "second", "day_first"), ("second", "first", "month_first")]
+    found = []
+    for d, m, order in roles:
+        month = _MONTH_NUMBERS.get(parts[m].lower(), 0) if m == "b" else int(parts[m])
+        try:
+            day = date(year, month, int(parts[d]))
+        except ValueError:
+            continue
+        short = 1 in (len(parts[d]), len(parts[m]))
+        fields = {"y": "%Y" if len(parts["y"]) == 4 else "%y", d: _padded("d", parts[d], short)}
+        if m == "b":
+            fields[m] = "%B" if len(parts[m]) > 3 else "%b"
+        else:
+            fields[m] = _padded("m", parts[m], short)
+        found.append(Reading(Moment(day), _form(match, fields), order))
+    return tuple(found)
+
+
+def _clock(match: re.Match[str]) -> Reading | None:
+    hour, half = int(match["H"]), match["p"]
+    if half and not 1 <= hour <= 12:
+        return None
+    if half:
+        hour = hour % 12 + 12 * (half[0] in "Pp")
+    try:
+        clock = time(hour, int(match["M"]), int(match["S"] or 0))
+    except ValueError:
+        return None
+    fields = {"H": _padded("I" if half else "H", match["H"], len(match["H"]) == 1)}
+    fields |= {letter: f"%{letter}" for letter in "MSfz" if match[letter]}
+    if half:
+        fields["p"] = "%q" if "." in half else "%p" if half.isupper() else "%P"
+    return Reading(Moment(None, clock, match["f"] or "", match["z"] or ""), _form(match, fields))
+
+
+def _padded(letter: str, digits: str, short: bool) -> str:
+    return f"%-{letter}" if (short and digits[0] != "0") or digits == "0" else f"%{letter}"
+
+
+def _form(match: re.Match[str], fields: Mapping[str, str]) -> str:
+    """The matched text with each named group replaced by its field."""
+    form, done = "", match.start()
+    for group in sorted(fields, key=match.start):
+        form, done = (
+            form + match.string[done : match.start(group)] + fields[group],
+            match.end(group),
+        )
+    return form + match.string[done : match.end()]

@@ -1,0 +1,47 @@
+"""The ways in which people write that a value is missing."""
+
+import re
+from typing import TypeGuard
+
+from scrubgym.table.column import Cell, Column, Mask, per_column
+
+_NULL_TOKENS = frozenset({"n/a", "n.a.", "#n/a", "#na", "<na>", "null", "(null)", "\\n", "nan"})
+_NULL_WORDS = frozenset(
+    {"na", "n.a", "none", "nil", "nat", "missing", "unknown", "undefined", "empty", "blank"}
+    | {"(blank)", "(none)", "not available", "no data", "tbd", "n/d", "#value!", "#ref!", "#div/0!"}
+)
+_MARKS = re.compile(r"[-–—?.*_]+")
+_SENTINEL = re.compile(r"(?:-9+|-1|9{3,})(?:\.0+)?|0000-00-00|9999-12-31|1900-01-01")
+
+
+def is_blank(cell: Cell) -> bool:
+    """Null, empty or only white space."""
+    return not cell or cell.isspace()
+
+
+def is_null(cell: Cell) -> bool:
+    """Blank, or a token such as `N/A` that means nothing else in any column."""
+    # Nan is a name and a province; NaN, nan and NAN are what programs write.
+    return not _filled(cell) or (cell.strip().lower() in _NULL_TOKENS and cell.strip() != "Nan")
+
+
+def may_be_null(cell: Cell) -> bool:
+    """Also `NA`, `None`, `-` and the like, which can be a country, a level or a grade."""
+    if not _filled(cell) or is_null(cell):
+        return True
+    return cell.strip().lower() in _NULL_WORDS or bool(_MARKS.fullmatch(cell.strip()))
+
+
+def is_sentinel(text: str) -> bool:
+    """A number or date such as `-999`, which means missing where it lies far from the rest."""
+    return bool(_SENTINEL.fullmatch(text.strip()))
+
+
+@per_column
+def missing(column: Column) -> Mask:
+    """Which cells pass `is_null`."""
+    return column.spread([is_null(value) for value in column.values], True)
+
+
+def _filled(cell: Cell) -> TypeGuard[str]:
+    return not is_blank(cell)
