@@ -1,4 +1,4 @@
-"""The `scrubgym` command. Each module of `commands` adds its own, and imports late to stay quick."""
+"""The `scrubgym` command. Each module of `commands` adds one, and imports late to stay quick."""
 
 import importlib
 import pkgutil

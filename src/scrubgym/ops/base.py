@@ -44,7 +44,7 @@ class Op(BaseModel):
 
     name: ClassVar[str]
     spare: tuple[Cell, ...] = ()
-    """Cells with one of these texts keep it, and rows that hold one are not removed."""
+    """A row is left alone if the op would change or remove one of these texts in it."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -68,7 +68,10 @@ class Op(BaseModel):
         return {"op": self.name, **self.model_dump(mode="json", exclude=bare)}
 
     def _spared(self, table: Table, patch: Patch) -> Patch:
-        edits = Patch.of(*(edit.only(~edit.old.holds(self.spare)) for edit in patch.edits)).edits
+        # A row is spared whole, or a move between two columns would be left half done.
+        held = [edit.rows[edit.old.holds(self.spare)] for edit in patch.edits]
+        rows = np.concatenate(held) if held else np.array([])
+        edits = Patch.of(*(edit.only(~np.isin(edit.rows, rows)) for edit in patch.edits)).edits
         removed = patch.removed
         if removed:
             spared = np.any([column.holds(self.spare) for column in removed.columns], axis=0)

@@ -47,10 +47,7 @@ class Table:
         return len(self.ids)
 
     def __getitem__(self, name: str) -> Column:
-        if name not in self.columns:
-            listed = ", ".join(map(quote, self.names[:_NAMES_LISTED]))
-            more = ", …" if len(self.names) > _NAMES_LISTED else ""
-            raise Mistake(f"unknown column {quote(name)}; the columns are {listed}{more}")
+        self.require(name)
         return self.columns[name]
 
     def __eq__(self, other: object) -> bool:
@@ -76,6 +73,13 @@ class Table:
         """A hash of the names, tags and cells. Row ids are left out."""
         parts = [json.dumps(self.names).encode(), *(c.digest for c in self.columns.values())]
         return hashlib.blake2b(b"".join(parts), digest_size=16).hexdigest()
+
+    def require(self, *names: str) -> None:
+        for name in names:
+            if name not in self.columns:
+                listed = ", ".join(map(quote, self.names[:_NAMES_LISTED]))
+                more = ", …" if len(self.names) > _NAMES_LISTED else ""
+                raise Mistake(f"unknown column {quote(name)}; the columns are {listed}{more}")
 
     def positions(self, ids: Indices | Sequence[int]) -> Indices:
         """Where the rows with these ids stand."""

@@ -1,0 +1,71 @@
+"""The workbench's observation. Its text has a bounded length whatever the table's size."""
+
+from pydantic import BaseModel, ConfigDict
+
+from scrubgym.detect import Finding
+from scrubgym.observation import Observation
+from scrubgym.workbench.commands import word
+
+FINDINGS_SENT = 12
+RESULT_CHARS = 380
+
+_FINDINGS_WRITTEN = 4
+_TEXT_CHARS = 900
+_BRIEF_CHARS = 320
+_NAMES_CHARS = 180
+_FINDING_CHARS = 150
+
+
+def cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+class FindingView(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    number: int
+    kind: str
+    columns: tuple[str, ...]
+    rows: int
+    confidence: float
+    evidence: str
+
+    @classmethod
+    def of(cls, number: int, finding: Finding) -> "FindingView":
+        return cls(
+            number=number,
+            kind=str(finding.kind),
+            columns=finding.columns,
+            rows=len(finding.rows),
+            # Rounded down, so that a finding never shows as surer than it is.
+            confidence=int(finding.confidence * 100 + 1e-9) / 100,
+            evidence=finding.evidence(),
+        )
+
+    def render(self) -> str:
+        where = "+".join(map(word, self.columns)) or "rows"
+        return f"{self.number}. {self.confidence:.0%} {self.kind} {where}: {self.evidence}"
+
+
+class WorkbenchObservation(Observation):
+    brief: str
+    result: str
+    row_count: int
+    columns: tuple[str, ...]
+    budget_remaining: int
+    findings: tuple[FindingView, ...]
+    """The surest few, numbered afresh after every change."""
+    findings_total: int
+
+    def render(self) -> str:
+        names = cut(", ".join(map(word, self.columns)), _NAMES_CHARS)
+        lines = [cut(self.brief, _BRIEF_CHARS), f"{self.row_count} rows: {names}"]
+        if self.result:
+            lines.append(f"Last: {cut(self.result, RESULT_CHARS)}")
+        lines.append(f"Steps left: {self.budget_remaining}. Findings: {self.findings_total}")
+        for finding in self.findings[:_FINDINGS_WRITTEN]:
+            line = cut(finding.render(), _FINDING_CHARS)
+            if finding.number > 1 and sum(map(len, lines)) + len(line) > _TEXT_CHARS:
+                break
+            lines.append(line)
+        return "\n".join(filter(None, lines))
