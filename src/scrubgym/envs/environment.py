@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol
 
 from pydantic import BaseModel, ValidationError
 
@@ -47,6 +47,32 @@ class Step:
         return self.stop is not None
 
 
+class Identity(BaseModel):
+    """Which episode this is. With the actions taken, it is enough to play the episode again."""
+
+    task: str
+    env: str
+    version: int
+    split: Split
+    seed: int
+    content_hash: str
+    reward: str
+
+
+class Playable(Protocol):
+    """An environment, in this process or behind the typed client."""
+
+    @property
+    def instructions(self) -> str: ...
+
+    @property
+    def identity(self) -> Identity: ...
+
+    def reset(self, seed: int | None = None, split: Split = "train") -> Step: ...
+
+    def step(self, action: Action) -> Step: ...
+
+
 class Environment:
     """Plays instances of one task. Make one with `scrubgym.make`."""
 
@@ -70,6 +96,19 @@ class Environment:
         if self._episode is None:
             raise OutOfTurn("no episode has begun: reset first")
         return self._episode
+
+    @property
+    def identity(self) -> Identity:
+        task = self.episode.task
+        return Identity(
+            task=self.preset.id,
+            env=self.preset.env,
+            version=self.preset.version,
+            split=task.draw.split,
+            seed=task.draw.seed,
+            content_hash=task.content_hash,
+            reward=self.reward,
+        )
 
     def reset(self, seed: int | None = None, split: Split = "train") -> Step:
         """Begins the instance that the seed and split fix. With no seed, one is picked."""

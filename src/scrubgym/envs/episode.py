@@ -64,6 +64,10 @@ class Episode(ABC, Generic[ActionT]):
 
     One that the actions cannot express is left out. Each plays until the episode ends.
     """
+    padding: ClassVar[Action | None] = None
+    """An action that costs a step and does nothing else. The audit slips it into a success."""
+    farmable: ClassVar[bool] = False
+    """Whether `classic` is known to pay for stalling. The audit then only reports it."""
     revealed: ClassVar[frozenset[str]] = frozenset()
     """The observation fields that may depend on the truth."""
 
@@ -124,3 +128,14 @@ class Preset:
     @property
     def env(self) -> str:
         return self.episode.name
+
+    def describe(self) -> dict[str, Any]:
+        """The task's entry in a listing."""
+        return {
+            "id": self.id,
+            "env": self.env,
+            "version": self.version,
+            "max_steps": self.max_steps,
+            "rewards": list(self.episode.rewards),
+            "description": self.description,
+        }

@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from scrubgym.envs.environment import Stop
+from scrubgym.envs.environment import Identity, Stop
 from scrubgym.errors import ScrubgymError, explain
-from scrubgym.seeds import Split
 
 
 class View(BaseModel):
@@ -31,19 +30,12 @@ class TraceStep(View):
     logprobs: tuple[float, ...] | None = None
 
 
-class Trace(BaseModel):
+class Trace(Identity):
     """Stored as one line of JSON."""
 
     format: Literal[1] = 1
-    task: str
-    env: str
-    version: int
-    split: Split
-    seed: int
-    sample: int = 0
-    content_hash: str
-    reward: str
     agent: str
+    sample: int = 0
     start: View
     steps: list[TraceStep]
     stop: Stop

@@ -1,0 +1,136 @@
+import json
+import os
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from scrubgym.cli import options
+from scrubgym.errors import ScrubgymError, explain
+
+if TYPE_CHECKING:
+    from scrubgym.runs.summary import Row
+
+app = typer.Typer()
+
+_PAIR_FIGURES = {"precision": ".3f", "recall": ".3f", "f1": ".3f", "damaged": ".0f"}
+
+
+@app.command("eval")
+def evaluate(
+    tasks: options.Tasks = None,
+    pairs: options.Pairs = None,
+    tables: options.Tables = None,
+    target: options.Target = None,
+    agents: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--agent",
+            metavar="NAME",
+            help="random, playbook, heuristic, oracle, openai:MODEL or hf:NAME_OR_FOLDER. "
+            "Repeatable. By default, the first four.",
+        ),
+    ] = None,
+    episodes: Annotated[
+        int | None, typer.Option(min=1, help="Seeds per task. By default 20, and 1 for a pair.")
+    ] = None,
+    split: options.SplitName = options.SplitName.TEST,
+    first_seed: Annotated[int, typer.Option(min=0)] = 0,
+    samples: Annotated[int, typer.Option(min=1, help="Episodes per seed, for pass@k.")] = 1,
+    temperature: options.Temperature = 0.0,
+    reward: options.Reward = None,
+    curriculum: Annotated[
+        bool, typer.Option("--curriculum", help="Play the tasks as levels, moving up on success.")
+    ] = False,
+    workers: Annotated[int, typer.Option(min=1, max=256, help="Local processes.")] = 1,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on this Dask scheduler's workers.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The run folder. Name it again to resume.")
+    ] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Measure agents on the same seeds. With no task named, on every task."""
+    from pydantic import ValidationError
+
+    from scrubgym.cli.display import progress_bar
+    from scrubgym.runs import evaluation, roster
+    from scrubgym.runs.plan import Plan
+    from scrubgym.runs.workers import Workers
+
+    try:
+        plan = Plan(
+            sources=tuple(options.sources(tasks, pairs, tables, target)),
+            agents=tuple(agents or roster.BUILT_IN),
+            episodes=episodes,
+            first_seed=first_seed,
+            split=split.value,
+            samples=samples,
+            temperature=temperature,
+            reward=reward,
+            curriculum=curriculum,
+        )
+    except ValidationError as error:
+        raise ScrubgymError(explain(error)) from None
+    out = out or Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
+    try:
+        with progress_bar("episodes") as progress:
+            rows = evaluation.evaluate(plan, out, Workers(workers, cluster), progress)
+    except KeyboardInterrupt:
+        print(f"Interrupted. To resume, repeat the command with --out {out}", file=sys.stderr)
+        raise typer.Exit(130) from None
+    if as_json:
+        print(json.dumps([row.model_dump(mode="json") for row in rows], indent=2))
+    else:
+        _print(rows, samples)
+    print(f"Run folder: {out}", file=sys.stderr)
+    if errored := [row for row in rows if row.errored]:
+        print(
+            f"{sum(row.errored for row in errored)} episodes errored and are not scored "
+            f"({errored[0].failure}). To retry them, repeat the command with --out {out}",
+            file=sys.stderr,
+        )
+        raise typer.Exit(1)
+
+
+def _print(rows: Sequence["Row"], samples: int) -> None:
+    from scrubgym.cli.display import print_table
+
+    cells = []
+    for above, row in zip([None, *rows], rows, strict=False):
+        gain = row.versus.get(above.agent) if above and above.task == row.task else None
+        figures = row.model_extra or {}
+        cells.append(
+            {
+                "task": row.task,
+                "agent": row.agent,
+                "n": str(row.episodes),
+                "success": _range(row.success_rate, row.success_interval),
+                f"pass@{samples}": _number(row.pass_at.get(samples), ".0%") * (samples > 1),
+                "return": _spread(row.mean_return, row.return_interval, ".3f"),
+                "vs. above": _spread(gain.mean_return, gain.return_interval, "+.3f")
+                if gain
+                else "",
+                "outcome": _number(figures.get("outcome"), ".3f") * (row.reward != "outcome"),
+                "steps": _number(row.mean_steps, ".1f"),
+                **{name: _number(figures.get(name), form) for name, form in _PAIR_FIGURES.items()},
+            }
+        )
+    header = [title for title in cells[0] if any(row[title] for row in cells)]
+    print_table(header, ([row[title] for title in header] for row in cells))
+
+
+def _number(value: float | None, form: str) -> str:
+    return "" if value is None else format(value, form)
+
+
+def _range(rate: float | None, interval: tuple[float, float] | None) -> str:
+    return f"{rate:.0%} ({100 * interval[0]:.0f}-{100 * interval[1]:.0f})" if interval else ""
+
+
+def _spread(mean: float | None, interval: tuple[float, float] | None, form: str) -> str:
+    return _number(mean, form) + (f" ±{(interval[1] - interval[0]) / 2:.3f}" if interval else "")

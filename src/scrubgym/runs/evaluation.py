@@ -1,0 +1,145 @@
+"""Evaluation: plays a plan into a run folder, skipping what the folder already holds."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from scrubgym.envs.curriculum import Curriculum
+from scrubgym.envs.environment import Environment
+from scrubgym.envs.episode import Preset
+from scrubgym.envs.registry import Source, by_id
+from scrubgym.errors import ScrubgymError
+from scrubgym.runs.folder import RunFolder
+from scrubgym.runs.plan import Plan
+from scrubgym.runs.rollout import Game, follow, rollout
+from scrubgym.runs.roster import ORACLE, check_name, is_model, load_agent
+from scrubgym.runs.summary import Key, Row, Score, summarise
+from scrubgym.runs.trace import Trace
+from scrubgym.runs.workers import Workers
+
+Progress = Callable[[int, int], None]
+"""Called with the episodes done and the episodes in all."""
+
+_SCRIPTED_SEEDS_PER_JOB = 5
+_MODEL_SEEDS_PER_JOB = 256
+
+
+@dataclass(frozen=True)
+class _Job:
+    plan: Plan
+    source: Source
+    task: str
+    agent: str
+    episodes: tuple[tuple[int, int], ...]
+    """Seed and sample."""
+
+
+def evaluate(
+    plan: Plan, out: Path, workers: Workers | None = None, progress: Progress | None = None
+) -> list[Row]:
+    """Errored episodes stay out of the scores, and the next call plays them again."""
+    sources = tuple(dict.fromkeys(plan.sources))
+    presets = by_id(source.preset() for source in sources)
+    instances = {task: _first_instance(plan, preset) for task, preset in presets.items()}
+    agents = tuple(dict.fromkeys(plan.agents))
+    plan = plan.model_copy(update={"sources": sources, "agents": agents, "instances": instances})
+    _check(plan, presets)
+    folder, total = RunFolder(out), _episode_count(plan, presets)
+    with folder.recording(plan) as store:
+        stored = (Score.of(trace) for trace in folder.traces())
+        scores = {score.key: score for score in stored if score.failure is None}
+        schedule = _climb if plan.curriculum else _sweep
+        # A curriculum picks each job from the results so far, so its jobs cannot run side by side.
+        workers = workers if workers and not plan.curriculum else Workers()
+        for line, score in workers.run(_play, schedule(plan, presets, scores)):
+            store(line)
+            scores[score.key] = score
+            if progress:
+                progress(len(scores), total)
+        rows = summarise(scores.values(), list(presets), agents)
+        folder.write_summary(rows)
+    return rows
+
+
+def _check(plan: Plan, presets: Mapping[str, Preset]) -> None:
+    for preset in presets.values():
+        for agent in plan.agents:
+            check_name(agent, preset)
+    if not _episode_count(plan, presets):
+        raise ScrubgymError("a real pair has no oracle: choose another agent")
+
+
+def _episode_count(plan: Plan, presets: Mapping[str, Preset]) -> int:
+    seeds = [
+        [len(plan.seeds(preset)) * plan.plays(agent, preset) for agent in plan.agents]
+        for preset in presets.values()
+    ]
+    return plan.samples * sum(map(sum, seeds[:1] if plan.curriculum else seeds))
+
+
+def _first_instance(plan: Plan, preset: Preset) -> str:
+    env = Environment(preset, plan.reward)
+    env.reset(plan.first_seed, plan.split)
+    return f"{preset.version}:{env.identity.content_hash}"
+
+
+def _sweep(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]) -> Iterator[_Job]:
+    """Scripted agents take turns on a few seeds, while those instances are still cached.
+
+    A model plays all its tasks before the next is loaded.
+    """
+    scripted = [agent for agent in plan.agents if not is_model(agent)]
+    rounds = [(scripted, _SCRIPTED_SEEDS_PER_JOB)]
+    rounds += [([agent], _MODEL_SEEDS_PER_JOB) for agent in plan.agents if is_model(agent)]
+    for agents, size in rounds:
+        for task, preset in presets.items():
+            seeds = plan.seeds(preset)
+            for start in range(0, len(seeds), size):
+                for agent in (agent for agent in agents if plan.plays(agent, preset)):
+                    yield from _missing(plan, task, agent, seeds[start : start + size], done)
+
+
+def _climb(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]) -> Iterator[_Job]:
+    for agent in plan.agents:
+        curriculum = Curriculum(list(presets))
+        for seed in plan.seeds(presets[curriculum.task]):
+            task = curriculum.task
+            yield from _missing(plan, task, agent, [seed], done)
+            scores = [done[task, agent, seed, sample] for sample in range(plan.samples)]
+            if any(score.failure is not None for score in scores):
+                break  # The level of every later seed depends on this one.
+            for score in scores:
+                curriculum.record(score.success, task)
+
+
+def _missing(
+    plan: Plan, task: str, agent: str, seeds: Iterable[int], done: Mapping[Key, Score]
+) -> Iterator[_Job]:
+    wanted = ((seed, sample) for seed in seeds for sample in range(plan.samples))
+    if episodes := tuple(episode for episode in wanted if (task, agent, *episode) not in done):
+        yield _Job(plan, plan.sources[list(plan.instances).index(task)], task, agent, episodes)
+
+
+def _play(job: _Job) -> Iterator[tuple[str, Score]]:
+    plan, split = job.plan, job.plan.split
+    preset = _preset(job.source, plan.instances[job.task])
+    traces: Iterable[Trace]
+    if job.agent == ORACLE:
+        env = Environment(preset, plan.reward)
+        oracle = preset.episode.oracle
+        traces = (follow(env, oracle, ORACLE, seed, split, n) for seed, n in job.episodes)
+    else:
+        games = (
+            Game(Environment(preset, plan.reward), job.agent, seed, split, sample)
+            for seed, sample in job.episodes
+        )
+        traces = rollout(games, load_agent(job.agent, preset, plan.temperature))
+    for trace in traces:
+        yield trace.model_dump_json(), Score.of(trace)
+
+
+@lru_cache(maxsize=4)
+def _preset(source: Source, _instance: str) -> Preset:
+    """Reads a user's files once per process, and again if the plan says that they have changed."""
+    return source.preset()

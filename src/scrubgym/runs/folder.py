@@ -1,0 +1,100 @@
+"""A run on disk: `config.json`, `traces.jsonl` and `summary.json`."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, Literal, TypeVar
+
+from filelock import FileLock, Timeout
+from pydantic import BaseModel, ValidationError
+
+from scrubgym.errors import ScrubgymError, explain
+from scrubgym.files.atomic import atomic_path
+from scrubgym.runs.plan import Plan
+from scrubgym.runs.summary import Row
+from scrubgym.runs.trace import Trace, read_traces
+
+Stored = TypeVar("Stored", bound=BaseModel)
+
+_MAY_GROW = ("episodes", "samples")
+_BLOCK = 1 << 16
+
+
+class Summary(BaseModel):
+    format: Literal[1] = 1
+    rows: list[Row]
+
+
+@dataclass(frozen=True)
+class RunFolder:
+    path: Path
+
+    def plan(self) -> Plan:
+        return self._read("config.json", Plan)
+
+    def summary(self) -> list[Row]:
+        return self._read("summary.json", Summary).rows
+
+    def traces(self) -> Iterator[Trace]:
+        """In the order played. An errored episode that was tried again appears once per try."""
+        return read_traces(self.path / "traces.jsonl")
+
+    def write_summary(self, rows: list[Row]) -> None:
+        self._write("summary.json", Summary(rows=rows))
+
+    @contextmanager
+    def recording(self, plan: Plan) -> Iterator[Callable[[str], None]]:
+        """Begins or resumes a run, and yields the function that stores one trace's line."""
+        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+        except Timeout:
+            raise ScrubgymError(f"another evaluation is writing to {self.path}") from None
+        with lock:
+            self._adopt(plan)
+            with (self.path / "traces.jsonl").open("a+b") as file:
+                _drop_torn_line(file)
+
+                def append(line: str) -> None:
+                    file.write(f"{line}\n".encode())
+                    file.flush()
+
+                yield append
+
+    def _adopt(self, plan: Plan) -> None:
+        if (self.path / "config.json").exists():
+            old, new = dict(self.plan()), dict(plan)
+            grown = [name for name in _MAY_GROW if (new[name] or 0) > (old[name] or 0)]
+            if changed := [name for name in new if new[name] != old[name] and name not in grown]:
+                raise ScrubgymError(
+                    f"{self.path} holds a run with other {', '.join(changed)}: "
+                    "repeat its settings to resume it, or choose another folder"
+                )
+        elif any((self.path / name).exists() for name in ("traces.jsonl", "summary.json")):
+            raise ScrubgymError(
+                f"{self.path} holds results without a config: choose another folder"
+            )
+        self._write("config.json", plan)
+
+    def _read(self, name: str, model: type[Stored]) -> Stored:
+        try:
+            return model.model_validate_json((self.path / name).read_bytes())
+        except ValidationError as error:
+            raise ScrubgymError(f"{self.path / name} cannot be read: {explain(error)}") from None
+
+    def _write(self, name: str, content: BaseModel) -> None:
+        with atomic_path(self.path / name) as path:
+            path.write_text(content.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def _drop_torn_line(file: BinaryIO) -> None:
+    """Cuts the file back to its last line end, in case a kill came in the middle of a write."""
+    end = file.seek(0, 2)
+    while end:
+        start = file.seek(max(end - _BLOCK, 0))
+        if (last := file.read(end - start).rfind(b"\n")) >= 0:
+            end = start + last + 1
+            break
+        end = start
+    file.truncate(end)

@@ -1,0 +1,41 @@
+"""What an evaluation plays."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scrubgym.envs.episode import Preset
+from scrubgym.envs.registry import Source
+from scrubgym.runs.roster import BUILT_IN, ORACLE
+from scrubgym.seeds import Split
+
+DEFAULT_EPISODES = 20
+
+
+class Plan(BaseModel):
+    """Every agent meets the same seeds of every task. A run folder stores this as its config."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    format: Literal[1] = 1
+    sources: tuple[Source, ...] = Field(min_length=1)
+    agents: tuple[str, ...] = BUILT_IN
+    episodes: int | None = Field(default=None, ge=1, le=1_000_000)
+    """Seeds per task. By default 20, and 1 for a real pair, which has only one instance."""
+    first_seed: int = Field(default=0, ge=0)
+    split: Split = "test"
+    samples: int = Field(default=1, ge=1, le=1024)
+    temperature: float = Field(default=0.0, ge=0)
+    reward: str | None = None
+    curriculum: bool = False
+    """Plays the tasks as levels: each seed goes to the task that the agent has reached."""
+    instances: dict[str, str] = {}
+    """By task, the hash of its first instance. A run does not resume on data that has changed."""
+
+    def seeds(self, preset: Preset) -> range:
+        count = self.episodes or (1 if preset.fixed else DEFAULT_EPISODES)
+        return range(self.first_seed, self.first_seed + count)
+
+    def plays(self, agent: str, preset: Preset) -> bool:
+        """A real pair does not record what can be recovered, so it has no oracle."""
+        return not (preset.fixed and agent == ORACLE)

@@ -1,0 +1,38 @@
+"""Agents by name."""
+
+from functools import lru_cache
+
+from scrubgym.agents.base import Agent, Scripted
+from scrubgym.envs.episode import Preset
+from scrubgym.errors import ScrubgymError
+
+ORACLE = "oracle"
+"""Sees the truth, so it is a script to `follow` and not an `Agent`."""
+
+BUILT_IN = ("random", "playbook", "heuristic", ORACLE)
+
+
+def is_model(name: str) -> bool:
+    return name.startswith(("openai:", "hf:"))
+
+
+def check_name(name: str, preset: Preset) -> None:
+    offered = [*preset.episode.policies, ORACLE]
+    if name not in offered and not is_model(name):
+        raise ScrubgymError(
+            f"unknown agent {name!r}; use {', '.join(offered)}, openai:MODEL or hf:NAME_OR_FOLDER"
+        )
+
+
+def load_agent(name: str, preset: Preset, temperature: float = 0.0) -> Agent:
+    check_name(name, preset)
+    if name == ORACLE:
+        raise ScrubgymError("the oracle needs the truth, which an agent is not given")
+    return _model(name, temperature) if is_model(name) else Scripted(preset.episode.policies[name])
+
+
+@lru_cache(maxsize=1)
+def _model(name: str, temperature: float) -> Agent:
+    from scrubgym.agents.models import load_model_agent
+
+    return load_model_agent(name, temperature)

@@ -1,0 +1,32 @@
+"""Estimates with 95% intervals. The unit is the seed: samples of one seed are averaged first."""
+
+import math
+from collections.abc import Sequence
+from statistics import NormalDist, fmean, stdev
+
+from scipy.special import stdtrit
+
+Interval = tuple[float, float]
+
+_Z = NormalDist().inv_cdf(0.975)
+
+
+def mean_interval(values: Sequence[float]) -> Interval | None:
+    """Student's interval for a mean. One value gives none."""
+    if len(values) < 2:
+        return None
+    half = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    return fmean(values) - half, fmean(values) + half
+
+
+def rate_interval(rate: float, count: int) -> Interval:
+    """Wilson's interval for a share, which stays honest at 0% and 100%."""
+    weight = _Z**2 / count
+    centre = (rate + weight / 2) / (1 + weight)
+    half = _Z * math.sqrt((rate * (1 - rate) + weight / 4) / count) / (1 + weight)
+    return max(min(centre - half, rate), 0.0), min(max(centre + half, rate), 1.0)
+
+
+def pass_at(k: int, samples: int, successes: int) -> float:
+    """The unbiased chance that at least one of `k` of these samples succeeds."""
+    return 1 - math.comb(samples - successes, k) / math.comb(samples, k)
