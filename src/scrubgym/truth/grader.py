@@ -1,0 +1,107 @@
+"""Counts the wrong cells of a generated instance, before and after an agent's work."""
+
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from scrubgym.table import Cell, Table
+from scrubgym.table.column import Indices, Mask
+from scrubgym.table.numbers import plain_number
+from scrubgym.truth.instance import Truth
+
+PASS_MARK = 0.9
+
+Reading = Callable[[Cell], Hashable]
+"""What a cell says. Two cells are equal if they read the same."""
+Flags = Collection[tuple[int, str]]
+
+
+@dataclass(frozen=True)
+class Score:
+    wrong_before: int
+    wrong_after: int
+
+    @property
+    def improvement(self) -> float:
+        return max((self.wrong_before - self.wrong_after) / max(self.wrong_before, 1), -1.0)
+
+    @property
+    def success(self) -> bool:
+        return self.improvement >= PASS_MARK if self.wrong_before else not self.wrong_after
+
+    @property
+    def metrics(self) -> dict[str, float]:
+        return {"wrong_before": self.wrong_before, "wrong_after": self.wrong_after}
+
+
+def reading(cell: Cell) -> Hashable:
+    """`2.50` reads as `2.5`, and empty as null. A leading zero or plus marks a code, not a number."""
+    if not cell:
+        return None
+    is_code = cell[0] == "+" or (cell[0] == "0" and cell[1:2].isdigit())
+    return cell if is_code or plain_number(cell) is None else Decimal(cell)
+
+
+def score(
+    dirty: Table, truth: Truth, table: Table, flags: Flags = (), read: Reading = reading
+) -> Score:
+    """Scores `table`, a later state of `dirty`. `flags` are (row id, column)."""
+    return Score(count_wrong(truth, dirty, (), read), count_wrong(truth, table, flags, read))
+
+
+def count_wrong(truth: Truth, table: Table, flags: Flags = (), read: Reading = reading) -> int:
+    cells, surplus = find_wrong(truth, table, flags, read)
+    return sum(map(len, cells.values())) + len(surplus)
+
+
+def find_wrong(
+    truth: Truth, table: Table, flags: Flags = (), read: Reading = reading
+) -> tuple[dict[str, Indices], Indices]:
+    """By column, the ids of the clean rows that are wrong in it; and the rows that are too many."""
+    clean = truth.clean
+    rows = _standing_for(truth, table)
+    present = np.isin(rows, table.ids)
+    faulty = {(fault.row, fault.column) for fault in truth.faults}
+    cells = {}
+    for name in clean.names:
+        wrong = mismatches(clean, table, name, read, rows)
+        flagged = np.isin(rows, [row for row, column in flags if column == name])
+        lost = [f.row for f in truth.faults if f.column == name and not f.recoverable]
+        for at in clean.positions(lost).tolist():
+            if present[at] and (flagged[at] or not table[name][table.positions([rows[at]])[0]]):
+                wrong[at] = False
+        for at in np.flatnonzero(flagged).tolist():
+            wrong[at] |= (clean.ids[at], name) not in faulty
+        cells[name] = clean.ids[wrong]
+    return cells, np.setdiff1d(table.ids, rows, assume_unique=True)
+
+
+def mismatches(
+    expected: Table, table: Table, name: str, read: Reading, rows: Indices | None = None
+) -> Mask:
+    """For each expected row, whether its cell is gone from the table or reads differently there."""
+    rows = expected.ids if rows is None else rows
+    present = np.isin(rows, table.ids)
+    want, have = expected[name], table[name]
+    codes = want.codes[present], have.codes[table.positions(rows[present])]
+    wrong = ~present
+    # Only the few cells whose texts differ are worth reading.
+    same_text = np.array([*(want.index.get(value, -2) for value in have.values), -1])
+    doubtful = np.flatnonzero(codes[0] != same_text[codes[1]])
+    wanted, had = (*want.values, None), (*have.values, None)
+    wrong[np.flatnonzero(present)[doubtful]] = [
+        read(wanted[left]) != read(had[right])
+        for left, right in zip(*(side[doubtful].tolist() for side in codes), strict=True)
+    ]
+    return wrong
+
+
+def _standing_for(truth: Truth, table: Table) -> Indices:
+    """For each clean row, its id or, if it was dropped in favour of its copy, the copy's."""
+    rows, held = truth.clean.ids.copy(), set(table.ids.tolist())
+    for fault in truth.faults:
+        if fault.original is not None and fault.original not in held and fault.row in held:
+            rows[truth.clean.positions([fault.original])] = fault.row
+    return rows
