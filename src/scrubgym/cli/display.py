@@ -1,7 +1,7 @@
 """Tables on standard output, and progress on standard error. No text is read as markup."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from rich import box
@@ -20,6 +20,13 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
         table.add_row(*row)
     width = None if sys.stdout.isatty() else _PIPED_WIDTH
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
+
+
+def print_records(records: Sequence[Mapping[str, str]]) -> None:
+    """A table with a column for each key that has a value in any record."""
+    keys = dict.fromkeys(key for record in records for key in record)
+    header = [key for key in keys if any(record.get(key) for record in records)]
+    print_table(header, ([record.get(key, "") for key in header] for record in records))
 
 
 @contextmanager

@@ -35,6 +35,8 @@ class Fault(NamedTuple):
     row: int
     column: str | None
     recoverable: bool = True
+    original: int | None = None
+    """The row that a surplus row copies. Either of the two may be the one that is kept."""
 
 
 @dataclass(frozen=True)

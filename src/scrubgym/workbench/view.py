@@ -58,14 +58,17 @@ class WorkbenchObservation(Observation):
     findings_total: int
 
     def render(self) -> str:
+        # What changes least comes first, so that a model's prompts share a cached prefix.
         names = cut(", ".join(map(word, self.columns)), _NAMES_CHARS)
-        lines = [cut(self.brief, _BRIEF_CHARS), f"{self.row_count} rows: {names}"]
-        if self.result:
-            lines.append(f"Last: {cut(self.result, RESULT_CHARS)}")
-        lines.append(f"Steps left: {self.budget_remaining}. Findings: {self.findings_total}")
+        head = [cut(self.brief, _BRIEF_CHARS), f"Columns: {names}"]
+        tail = [
+            self.result and f"Last: {cut(self.result, RESULT_CHARS)}",
+            f"{self.findings_total} findings, {self.row_count} rows, "
+            f"{self.budget_remaining} steps left",
+        ]
         for finding in self.findings[:_FINDINGS_WRITTEN]:
             line = cut(finding.render(), _FINDING_CHARS)
-            if finding.number > 1 and sum(map(len, lines)) + len(line) > _TEXT_CHARS:
+            if finding.number > 1 and sum(map(len, [*head, line, *tail])) > _TEXT_CHARS:
                 break
-            lines.append(line)
-        return "\n".join(filter(None, lines))
+            head.append(line)
+        return "\n".join(filter(None, [*head, *tail]))

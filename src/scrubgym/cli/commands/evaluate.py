@@ -98,7 +98,7 @@ def evaluate(
 
 
 def _print(rows: Sequence["Row"], samples: int) -> None:
-    from scrubgym.cli.display import print_table
+    from scrubgym.cli.display import print_records
 
     cells = []
     for above, row in zip([None, *rows], rows, strict=False):
@@ -120,8 +120,7 @@ def _print(rows: Sequence["Row"], samples: int) -> None:
                 **{name: _number(figures.get(name), form) for name, form in _PAIR_FIGURES.items()},
             }
         )
-    header = [title for title in cells[0] if any(row[title] for row in cells)]
-    print_table(header, ([row[title] for title in header] for row in cells))
+    print_records(cells)
 
 
 def _number(value: float | None, form: str) -> str:
