@@ -9,9 +9,8 @@ from scrubgym.table import Table
 def read_table(
     path: str | os.PathLike[str], settings: ReadSettings | None = None
 ) -> tuple[Table, ReadSettings]:
-    import polars as pl
+    """The file's table, and the settings that read it, with what was found filled in."""
+    from scrubgym.files.formats import read_document  # Late, since it loads Polars.
 
-    from scrubgym.table.frames import from_frame
-
-    frame = pl.read_csv(os.fspath(path), infer_schema=False, null_values="", glob=False)
-    return from_frame(frame), ReadSettings(encoding="utf-8", separator=",", header_row=1)
+    document = read_document(path, settings)
+    return document.table, document.settings

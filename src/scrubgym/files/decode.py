@@ -1,0 +1,39 @@
+"""From bytes to text."""
+
+import re
+from typing import NamedTuple
+
+import charset_normalizer
+
+from scrubgym.errors import ScrubgymError
+
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+_NOT_TEXT = "it is not a text file; if it is, name its encoding with --encoding"
+
+
+class Decoded(NamedTuple):
+    text: str
+    encoding: str
+    marked: bool
+    """Whether it began with a byte-order mark."""
+
+
+def decode(content: bytes, encoding: str | None = None) -> Decoded:
+    """Reads UTF-8, UTF-16 with a mark, or Windows-1252, unless another encoding is named."""
+    # The library's scoring of how odd a text looks misreads short UTF-8 such as `5€`, and odd
+    # text is this program's input. With a sample of one character, only validity decides.
+    match = charset_normalizer.from_bytes(
+        content,
+        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise ScrubgymError(f"it is not {encoding} text" if encoding else _NOT_TEXT)
+    text = str(match)
+    start = text[:4096]
+    if "\0" in text or len(_CONTROL.findall(start)) > 1 + len(start) // 50:
+        raise ScrubgymError(_NOT_TEXT)
+    return Decoded(text.removeprefix("\ufeff"), match.encoding, match.bom)

@@ -1,0 +1,172 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from scrubgym.errors import ScrubgymError
+from scrubgym.files import limits
+from scrubgym.files.decode import decode
+from scrubgym.files.dialect import Rows, declared_separator, find_separator, sample
+from scrubgym.files.document import Document, listed
+from scrubgym.files.grid import SAMPLE_ROWS, Row, filled, find_header, frame_table
+from scrubgym.files.settings import ReadSettings
+from scrubgym.table import Table
+from scrubgym.table.frames import to_series
+
+_BATCH_CELLS = 500_000
+_LINE_END = re.compile(r"(?:\r\n?|\n)\Z")
+
+
+def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str = ",") -> Document:
+    text, encoding, marked = decode(content, settings.encoding)
+    text = text.removesuffix("\x1a")  # The end-of-file mark of DOS programs.
+    declared = declared_separator(text)
+    separator = settings.separator or declared or find_separator(text, settings, usual_separator)
+    found = settings.model_copy(update={"encoding": encoding, "separator": separator})
+    if found.header_row is None:
+        first_rows = sample(text, found) or list(islice(Rows(text, found), 1))
+        header_row = find_header([[], *first_rows[1:]] if declared else first_rows)
+        found = found.model_copy(update={"header_row": header_row})
+
+    rows = Rows(text, found)
+    top = list(islice(rows, found.header_row))
+    if len(top) != found.header_row:
+        raise ScrubgymError(f"it has no row {found.header_row} to take as the header")
+    start, header = rows.offset, top[-1] if top else []
+    width = _width(header, sample(text[start : start + 2**20], found)[: SAMPLE_ROWS // 2])
+    limits.COLUMNS.check(width)
+    body = _read_regular(text[start:], found, width)
+    if body is None:
+        body = pl.concat(_batches(_even_rows(rows, found, width), width))
+    _check_named(header, body, len(top))
+
+    document = frame_table(top, body, found).document
+    notes = [*document.notes, *_swallowed_rows(document, text, separator)]
+    if encoding == "cp1252" and not settings.encoding:
+        notes.append("read as Windows-1252; if accented letters look wrong, give --encoding")
+    line_end = _LINE_END.search(text[max(start - 2, 0) : start])
+    return replace(
+        document,
+        notes=tuple(notes),
+        line_end=line_end[0] if line_end else "\n",
+        # Excel takes UTF-8 without a mark for the local code page.
+        marked=marked or encoding not in ("utf_8", "ascii"),
+    )
+
+
+def _width(header: Row, rows: list[list[str]]) -> int:
+    """How many fields a row has: as many as the header, give or take a trailing separator."""
+    widths = [len(row) for row in rows if filled(row)]
+    named = max((at for at, name in enumerate(header, 1) if name.strip()), default=0)
+    usual = max(widths, key=widths.count, default=len(header))
+    return usual if usual >= named and len(header) not in widths else len(header)
+
+
+def _read_regular(text: str, settings: ReadSettings, width: int) -> pl.DataFrame | None:
+    """The rows as Polars reads them, if they are well-formed: it pads a short row in silence."""
+    separator = re.escape(settings.separator or ",")
+    field = f'[^"\\r\\n{separator}]*+'
+    if '"' in text and not settings.no_quotes:
+        field = f'(?:"[^"]*+(?:""[^"]*+)*+"|{field})'
+    # Written out, a row of fields is matched twice as fast as with a counted repeat.
+    row = separator.join([field] * width)
+    if not (text.strip() and re.fullmatch(f"(?:{row}(?:\\r?\\n|\\Z)|\\r?\\n)*+", text)):
+        return None
+    if text[0] in "\ufeff\r\n":  # Polars would skip these.
+        return None
+    limits.check_shape(text.count("\n"), width)
+    return pl.read_csv(
+        text.encode(), has_header=False, separator=settings.separator or ",", schema=_schema(width)
+    )
+
+
+def _even_rows(rows: Rows, settings: ReadSettings, width: int) -> Iterator[list[str]]:
+    """Each row at the table's width. One that does not have it may be shifted, so it is refused."""
+    for count, row in enumerate(rows):
+        if len(row) == width:
+            yield row
+            continue
+        limits.check_shape(count, width)
+        spare = filled(row[width:])
+        if filled(row) and (spare or not settings.ragged) and not _in_footer(rows, settings):
+            raise ScrubgymError(_uneven(rows, len(row), width, spare > 0))
+        yield [*row, *[""] * width][:width]
+
+
+def _in_footer(rows: Rows, settings: ReadSettings) -> bool:
+    later = (row for row in Rows(rows.text, settings, rows.offset, strict=False) if filled(row))
+    return len(list(islice(later, settings.footer_rows))) < settings.footer_rows
+
+
+def _uneven(rows: Rows, fields: int, width: int, spare: bool) -> str:
+    fault = f"line {rows.line} has {fields} field{'s' * (fields > 1)} where the table has {width}"
+    if spare:
+        return f"{fault}; put quotes round the cell that holds a separator, or give --separator"
+    if fields < width and not rows.text[rows.offset :].strip():
+        return (
+            f"{fault}, so the file may be cut short; "
+            "give --ragged to keep the row, or --footer-rows 1 to leave it out"
+        )
+    return f"{fault}, so its cells may be shifted; if only empty last fields differ, give --ragged"
+
+
+def _batches(rows: Iterator[list[str]], width: int) -> Iterator[pl.DataFrame]:
+    yield pl.DataFrame(schema=_schema(width))
+    while batch := list(islice(rows, _BATCH_CELLS // max(width, 1))):
+        columns = zip(_schema(width), zip(*batch, strict=True), strict=True)
+        yield pl.DataFrame([pl.Series(name, cells, dtype=pl.String) for name, cells in columns])
+
+
+def _schema(width: int) -> pl.Schema:
+    return pl.Schema({str(at): pl.String() for at in range(width)})
+
+
+def _check_named(header: Row, body: pl.DataFrame, above: int) -> None:
+    for cells in body.get_columns()[len(header) :] if header else ():
+        if len(rows := (cells.str.strip_chars() != "").arg_true()):
+            raise ScrubgymError(
+                f"row {rows[0] + above + 1} has {body.width} fields where the header has "
+                f"{len(header)}; add the missing name, or give --header-row or --separator"
+            )
+
+
+def _swallowed_rows(document: Document, text: str, separator: str) -> Iterator[str]:
+    """Two stray quotes make one cell of all the rows between them, and that is valid CSV."""
+    table = document.table
+    if len(table.names) > 1 and text.count("\n") > len(table) + 1 and '"' in text:
+        for column in table.columns.values():
+            suspects = [
+                value
+                for value in column.values
+                if "\n" in value and value.count(separator) >= len(table.names) - 1
+            ]
+            if suspects:
+                rows = document.places[column.holds(suspects)]
+                yield (
+                    f"a quoted cell in row {listed(rows)} spans lines that look like rows; "
+                    "if they are, give --no-quotes"
+                )
+
+
+def write_delimited(document: Document, table: Table, path: Path, separator: str) -> None:
+    """Always as UTF-8, which can hold whatever a repair has written."""
+    frame = pl.DataFrame([to_series(str(at), c) for at, c in enumerate(table.columns.values())])
+    header = io.StringIO()
+    if document.settings.header_row != 0:
+        # With this terminator, a name that holds either line break is quoted.
+        csv.writer(header, delimiter=separator, lineterminator="\r\n").writerow(document.headers)
+    first_line = header.getvalue() and header.getvalue()[:-2] + document.line_end
+    with path.open("wb") as file:
+        file.write(first_line.encode("utf-8-sig" if document.marked else "utf-8"))
+        file.flush()
+        # A lone empty cell is quoted, or its row would be a blank line.
+        (frame.fill_null("") if frame.width == 1 else frame).write_csv(
+            file, include_header=False, separator=separator, line_terminator=document.line_end
+        )

@@ -1,0 +1,74 @@
+"""A table together with all that is needed to write it back as it came."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from scrubgym.files import limits
+from scrubgym.files.settings import ReadSettings
+from scrubgym.observation import quote
+from scrubgym.table import Column, Table
+from scrubgym.table.column import Indices
+from scrubgym.table.frames import from_series, to_series
+
+
+@dataclass(frozen=True, eq=False)
+class Document:
+    table: Table
+    headers: tuple[str, ...]
+    """As the file has them. The table's names differ where these are empty or repeated."""
+    places: Indices
+    """For each row id, the row's number in the file, as a spreadsheet would show it."""
+    settings: ReadSettings = field(default_factory=ReadSettings)
+    notes: tuple[str, ...] = ()
+    """What the reader left out or had to assume."""
+    typed: Mapping[str, pl.Series | Sequence[Any]] = field(default_factory=dict)
+    """The columns as a typed source holds them. An unchanged cell is written from here."""
+    opaque: frozenset[str] = frozenset()
+    """Columns, such as lists, whose text only stands for their values. They cannot be repaired."""
+    number_formats: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    record_keys: Sequence[Sequence[str]] = ()
+    """The keys of each JSON record, in its own order."""
+    line_end: str = "\n"
+    marked: bool = False
+
+    def changed(self, table: Table, name: str) -> Indices:
+        """The positions at which a later state of the table has another text in this column."""
+        before, after = self.table[name], table[name]
+        if before is after:
+            return np.empty(0, dtype=np.int64)
+        differs = to_series(name, before).gather(table.ids).ne_missing(to_series(name, after))
+        return np.flatnonzero(differs.to_numpy())
+
+
+def column_names(headers: Sequence[str]) -> list[str]:
+    """A distinct name for each header. The first of a repeated header keeps it."""
+    taken, seen, names = set(headers), Counter[str](), []
+    for number, header in enumerate(headers, 1):
+        seen[header] += 1
+        name = header
+        if not header.strip() or seen[header] > 1:
+            name = f"{header} ({seen[header]})" if header.strip() else f"column {number}"
+            while name in taken:
+                name += "'"
+            taken.add(name)
+        names.append(name)
+    return names
+
+
+def text_column(name: str, cells: pl.Series) -> Column:
+    """The column of these texts, with null for an empty one."""
+    if (cells.str.len_bytes() > limits.CELL_LENGTH.most).any():
+        longest = cells.str.len_chars().sort(descending=True, nulls_last=True)[0]
+        limits.CELL_LENGTH.check(longest, f"column {quote(name)}")
+    return from_series(cells.replace("", None) if (cells == "").any() else cells)
+
+
+def listed(items: Sequence[object], shown: int = 5) -> str:
+    """Such as `4, 9, 12 and 30 more`."""
+    more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
+    return ", ".join(map(str, items[:shown])) + more

@@ -1,0 +1,107 @@
+"""Which reader or writer a file needs."""
+
+import os
+from pathlib import Path
+
+from scrubgym.errors import ScrubgymError
+from scrubgym.files import limits
+from scrubgym.files.delimited import read_delimited, write_delimited
+from scrubgym.files.document import Document, listed
+from scrubgym.files.parquet import read_parquet, write_parquet
+from scrubgym.files.records import read_records, write_records
+from scrubgym.files.settings import ReadSettings
+from scrubgym.observation import quote
+from scrubgym.table import Table
+from scrubgym.table.frames import to_series
+
+_TABBED = (".tsv", ".tab")
+_PARQUET = (".parquet", ".pq")
+_JSON_LINES = (".jsonl", ".ndjson")
+_UNSUPPORTED = {
+    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "use .xlsx or .csv"),
+    **dict.fromkeys((".gz", ".zip", ".bz2", ".xz", ".zst"), "use a file that is not packed"),
+    **dict.fromkeys((".xml", ".html", ".pdf", ".feather", ".arrow"), "use .csv or .parquet"),
+}
+# A spreadsheet runs a cell that begins with one of these. A signed figure is harmless.
+_FORMULA = r"^\s*(?:[=@].|[+-].*[A-Za-z(!|])"
+_FIGURE = r"^\s*[+-][0-9.,]+(?:[eE][+-]?[0-9]+|\s?[A-Za-z%°]{1,4})\s*$"
+
+
+def read_document(path: str | os.PathLike[str], settings: ReadSettings | None = None) -> Document:
+    try:
+        with Path(path).open("rb") as file:
+            limits.FILE_BYTES.check(os.fstat(file.fileno()).st_size)
+            content = b""
+            while part := file.read(2**27):  # A pipe has no size to ask for.
+                limits.FILE_BYTES.check(len(content) + len(part))
+                content += part
+        return _parse(content, Path(path).suffix.lower(), settings or ReadSettings())
+    except OSError as error:
+        raise ScrubgymError(f"cannot read {path}: {error.strerror}") from None
+    except ScrubgymError as error:
+        raise ScrubgymError(f"cannot read {path}: {error}") from None
+
+
+def _parse(content: bytes, suffix: str, settings: ReadSettings) -> Document:
+    if not content:
+        raise ScrubgymError("it is empty")
+    if suffix in _UNSUPPORTED:
+        raise ScrubgymError(f"{suffix} is not supported; {_UNSUPPORTED[suffix]}")
+    if content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise ScrubgymError("it is an old or password-protected workbook; save it as plain .xlsx")
+    if suffix in (".xlsx", ".xlsm") or content.startswith(b"PK\x03\x04"):
+        from scrubgym.files.workbook import read_workbook
+
+        return read_workbook(content, settings)
+    if settings.sheet is not None:
+        raise ScrubgymError("--sheet is for workbooks, and this is none")
+    if suffix in _PARQUET or content[:4] == content[-4:] == b"PAR1":
+        return read_parquet(content)
+    if suffix in (".json", *_JSON_LINES):
+        return read_records(content, settings)
+    return read_delimited(content, settings, "\t" if suffix in _TABBED else ",")
+
+
+def check_writable(path: Path) -> None:
+    """Refuses a name that promises a format which cannot be written."""
+    advice = {**_UNSUPPORTED, ".xlsm": "use .xlsx"}.get(suffix := path.suffix.lower())
+    if advice:
+        raise ScrubgymError(f"cannot write {path}: {suffix} is not supported; {advice}")
+
+
+def write_document(document: Document, table: Table, path: Path) -> list[str]:
+    """Writes a later state of the document's table in the format that the name says.
+
+    Returns what the user should know about the output. Use it inside `atomic_path`.
+    """
+    check_writable(path)
+    suffix = path.suffix.lower()
+    if suffix in _PARQUET:
+        return write_parquet(document, table, path)
+    if suffix == ".xlsx":
+        from scrubgym.files.sheet import write_sheet
+
+        write_sheet(document, table, path)
+    elif suffix in (".json", *_JSON_LINES):
+        write_records(document, table, path, as_lines=suffix != ".json")
+    else:
+        separator = "\t" if suffix in _TABBED else document.settings.separator or ","
+        write_delimited(document, table, path, separator)
+        return _formula_notes(document, table)
+    return []
+
+
+def _formula_notes(document: Document, table: Table) -> list[str]:
+    notes = []
+    for (name, column), header in zip(table.columns.items(), document.headers, strict=True):
+        cells = to_series(name, column)
+        cells = cells.clear(1).fill_null(header).append(cells)
+        suspects = cells.str.contains(_FORMULA).arg_true()
+        suspects = suspects.filter(~cells.gather(suspects).str.contains(_FIGURE))
+        if len(suspects):
+            places = [document.settings.header_row or 0, *document.places[table.ids].tolist()]
+            notes.append(
+                f"a spreadsheet may run {quote(cells[suspects[0]])} as a formula; it is kept as it "
+                f"is (column {quote(name)}, row {listed([places[at] for at in suspects])})"
+            )
+    return notes
