@@ -16,7 +16,8 @@ MAX_REPLY_CHARS = 100_000
 _TOO_LONG = f"the action is longer than {MAX_REPLY_CHARS:,} characters"
 _MAX_OBJECT_TRIES = 200
 _OBJECT_START = re.compile(r'\{\s*"')
-_LEAD_IN = re.compile(r"^(?:[-*>$]\s+|\d+[.)]\s+)?(?:\**(?:action|command)\**:\**\s*)?", re.I)
+_BULLET = re.compile(r"^(?:[-*>$]|\d+[.)])\s+")
+_LABEL = re.compile(r"(?:action|command)\**:\**\s*", re.IGNORECASE)
 _INLINE_CODE = re.compile(r"`([^`\n]+)`")
 
 
@@ -65,27 +66,34 @@ def find_object(reply: str, key: str) -> dict[str, Any] | None:
 
 def find_command(reply: str, verbs: Collection[str]) -> str:
     """The command line in the reply, with its verb in lower case."""
-    for candidate in _command_candidates(reply):
-        verb, _, rest = candidate.strip().partition(" ")
+    for candidate in _command_candidates(reply, verbs):
+        verb, *rest = candidate.split(maxsplit=1) or [""]
         if (verb := verb.lower().rstrip(".!")) in verbs:
-            return f"{verb} {rest.strip()}".rstrip()
+            return " ".join([verb, *rest]).rstrip()
     raise Mistake(f"no command found; use one of: {', '.join(verbs)}")
 
 
-def _command_candidates(reply: str) -> Iterator[str]:
+def _command_candidates(reply: str, verbs: Collection[str]) -> Iterator[str]:
     """Places where a command may stand, the most deliberate first."""
-    if "\n" not in reply.strip() and len(reply) <= MAX_REPLY_CHARS:
-        yield reply  # A bare command's arguments may look like any of the wrappers below.
-    answer = _answer(reply)
+    answer, bare = _answer(reply), reply.strip()
+    if "\n" not in bare and bare.partition(" ")[0] in verbs and not _ends_thinking(bare):
+        yield bare  # Its arguments may look like any of the wrappers below.
     wrapped = find_object(answer, "message")
     if wrapped and isinstance(wrapped["message"], str):
         yield wrapped["message"]
     for fenced in reversed(answer.split("```")[1::2]):
         yield from fenced.splitlines()
-    lines = [_LEAD_IN.sub("", line.strip()).strip("*") for line in answer.splitlines()]
-    yield from lines
+    lines = [_BULLET.sub("", line.strip()).strip("*") for line in answer.splitlines()]
+    yield from (line[label.end() :] for line in lines if (label := _LABEL.match(line)))
+    # A capital may only be the start of a sentence, so those lines come last.
+    yield from (line for line in lines if line[:1].islower())
     yield from reversed(_INLINE_CODE.findall(answer))
-    yield from (line.rpartition(": ")[2] for line in reversed(lines))
+    yield from (line.rpartition(": ")[2] for line in reversed(lines) if ": " in line)
+    yield from lines
+
+
+def _ends_thinking(line: str) -> bool:
+    return "</think" in line and '"' not in line
 
 
 def _answer(reply: str) -> str:

@@ -100,7 +100,7 @@ class Draft:
 
     def _commit(self, applied: Applied, vetoes: tuple[Patch, ...] = ()) -> Effect:
         patch = applied.effect.patch
-        touched = {change.column for change in (*patch.edits, *patch.retags)}
+        touched = {edit.column for edit in patch.edits} | {tag.column for tag in patch.retags}
         if kept := sorted(touched & self.keep):
             raise Mistake(f"the column {quote(kept[0])} is protected")
         self.table = self.table.apply(patch)

@@ -1,0 +1,45 @@
+import pytest
+
+from scrubgym.runs.statistics import mean_interval, pass_at, rate_interval
+from scrubgym.runs.summary import Score, summarise
+
+
+def score(agent, seed, reward, sample=0, failure=None):
+    return Score(("t", agent, seed, sample), "outcome", reward, reward > 0, 2, {}, failure)
+
+
+def test_intervals_match_the_textbook():
+    assert mean_interval([1, 2, 3, 4, 5]) == pytest.approx((1.0368, 4.9632), abs=1e-4)
+    assert mean_interval([1]) is None
+    assert rate_interval(0.5, 100) == pytest.approx((0.4038, 0.5962), abs=1e-4)
+    assert rate_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
+
+
+def test_pass_at_k_is_the_chance_that_a_subset_holds_a_success():
+    assert [pass_at(k, 4, 1) for k in (1, 2, 4)] == [0.25, 0.5, 1]
+
+
+def test_pairing_takes_out_the_spread_between_seeds():
+    scores = [
+        score(a, seed, seed + gain) for a, gain in (("x", 0), ("y", 0.5)) for seed in range(9)
+    ]
+    x, y = summarise(scores, ["t"], ["x", "y"])
+    assert y.return_interval[0] < x.mean_return
+    assert y.versus["x"].return_interval == (0.5, 0.5)
+    assert x.versus["y"].mean_return == -0.5
+
+
+def test_samples_of_one_seed_do_not_count_as_separate_evidence():
+    once = [score("x", seed, seed % 2) for seed in range(6)]
+    often = [score("x", seed, seed % 2, sample) for seed in range(6) for sample in range(8)]
+    [few], [many] = summarise(once, ["t"], ["x"]), summarise(often, ["t"], ["x"])
+    assert (many.episodes, many.pass_at[8]) == (48, 0.5)
+    assert many.return_interval == few.return_interval
+    assert many.success_interval == few.success_interval
+
+
+def test_errored_episodes_are_counted_and_not_scored():
+    scores = [score("x", 0, 1), score("x", 1, 0, failure="down"), score("y", 0, 0, failure="down")]
+    x, y = summarise(scores, ["t"], ["x", "y"])
+    assert (x.episodes, x.errored, x.success_rate, x.versus) == (1, 1, 1, {})
+    assert (y.episodes, y.failure, y.mean_return) == (0, "down", None)
