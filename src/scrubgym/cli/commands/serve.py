@@ -1,0 +1,53 @@
+"""`scrubgym serve`."""
+
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from scrubgym.cli import options
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[
+        int, Option(envvar="PORT", min=0, max=65535, help="0 picks a free port.")
+    ] = 8000,
+    workers: Annotated[
+        int, Option(min=1, help="Processes. With several, only WebSocket episodes are served.")
+    ] = 1,
+    pair: options.Pairs = None,
+    table: options.Tables = None,
+    target: options.Target = None,
+    token: Annotated[
+        str | None, Option(envvar="SCRUBGYM_TOKEN", help="A bearer token that callers must send.")
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        Option(envvar="SPACE_HOST", help="A name under which browsers reach the server."),
+    ] = None,
+    max_sessions: Annotated[int, Option(min=1, help="Sessions at once, per worker.")] = 512,
+    idle_seconds: Annotated[
+        float, Option(min=0.1, help="How long a silent session is kept.")
+    ] = 1800,
+) -> None:
+    """Serve the environments over OpenEnv and plain HTTP."""
+    from scrubgym.server import launch
+    from scrubgym.server.settings import Settings
+
+    sources = options.sources(None, pair, table, target) if pair or table or target else ()
+    settings = Settings(
+        host=host,
+        port=port,
+        workers=workers,
+        sources=tuple(sources),
+        token=token,
+        # A Space with a domain of its own lists its names with commas.
+        allowed_hosts=tuple(name for names in allow_host or () for name in names.split(",")),
+        max_sessions=max_sessions,
+        idle_seconds=idle_seconds,
+    )
+    launch.serve(settings)

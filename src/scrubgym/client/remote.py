@@ -1,0 +1,144 @@
+"""An environment on a server, with the interface of one in this process."""
+
+import math
+import os
+import secrets
+import time
+from collections.abc import Callable
+from typing import Any, Self
+
+from scrubgym.actions import MAX_REPLY_CHARS, Action, as_json
+from scrubgym.client.link import Dropped, Full, Link
+from scrubgym.client.wire import Reset, decode
+from scrubgym.envs.environment import Identity, OutOfTurn, Step
+from scrubgym.envs.registry import presets
+from scrubgym.errors import Mistake, ScrubgymError
+from scrubgym.seeds import Split
+
+Message = tuple[str, dict[str, Any]]
+
+
+def connect(
+    url: str,
+    task: str,
+    reward: str | None = None,
+    token: str | None = None,
+    *,
+    patience: float = 60.0,
+) -> "RemoteEnvironment":
+    """A task on the server at `url`. The token defaults to `SCRUBGYM_TOKEN`.
+
+    After a lost connection it tries for `patience` seconds to restore the episode in play.
+    """
+    link = Link(url, token or os.environ.get("SCRUBGYM_TOKEN"))
+    return RemoteEnvironment(link, task, reward, patience)
+
+
+class RemoteEnvironment:
+    """Plays instances of one task over a WebSocket. Make one with `connect`."""
+
+    def __init__(self, link: Link, task: str, reward: str | None, patience: float) -> None:
+        offered = {listing.id: listing for listing in link.listings()}
+        if task not in offered:
+            raise ScrubgymError(f"unknown task {task[:60]!r}; the tasks are {', '.join(offered)}")
+        self.listing = listing = offered[task]
+        if reward is not None and reward not in listing.rewards:
+            raise ScrubgymError(
+                f"{task} has no reward {reward!r}; it offers {', '.join(listing.rewards)}"
+            )
+        installed = {preset.env: preset.episode for preset in presets().values()}
+        if listing.env not in installed:
+            raise ScrubgymError(f"the environment {listing.env!r} is not installed on this side")
+        self.reward = reward or listing.rewards[0]
+        self.instructions = installed[listing.env].instructions
+        self._model = installed[listing.env].observation_model
+        self._link, self._patience = link, patience
+        self._history: list[Message] = []
+        self._opening: dict[str, Any] = {}
+        self._answer: dict[str, Any] = {}
+
+    @property
+    def identity(self) -> Identity:
+        self._require_episode()
+        return Identity(**self._opening["observation"]["metadata"]["identity"])
+
+    def reset(self, seed: int | None = None, split: Split = "train") -> Step:
+        """Begins the instance that the seed and split fix. With no seed, one is picked."""
+        # Picked on this side, since restoring the episode needs it.
+        seed = secrets.randbits(31) if seed is None else seed
+        arguments = {"task_id": self.listing.id, "seed": seed, "split": split}
+        request = Reset.read({**as_json(arguments), "reward": self.reward})
+        step = self._advance([], ("reset", request.model_dump()))
+        self._opening = self._answer
+        return step
+
+    def step(self, action: Action) -> Step:
+        """Takes an action as text or as an object. A bad one costs a step and never raises."""
+        self._require_episode()
+        if self._answer["done"]:
+            raise OutOfTurn("the episode is over: reset to begin another")
+        return self._advance(self._history, ("step", {"action": _sendable(action)}))
+
+    def close(self) -> None:
+        """Frees the server's session. A later call opens another, and carries on."""
+        self._link.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _require_episode(self) -> None:
+        if not self._history:
+            raise OutOfTurn("no episode has begun: reset first")
+
+    def _advance(self, history: list[Message], message: Message) -> Step:
+        def attempt() -> dict[str, Any]:
+            # A new session starts from nothing, so an action whose answer was lost counts once.
+            if history and not self._link.is_open:
+                self._restore(history)
+            return self._link.ask(*message)
+
+        self._answer = self._persist(attempt)
+        self._history = [*history, message]
+        return decode(self._answer, self._model)
+
+    def _persist(self, attempt: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        deadline, pause = math.inf, 0.0
+        while True:
+            try:
+                return attempt()
+            except Dropped as error:
+                if isinstance(error, Full) and not self._history:
+                    raise
+                deadline = min(deadline, time.monotonic() + self._patience)
+                if pause and time.monotonic() >= deadline:
+                    raise ScrubgymError(
+                        f"lost the server at {self._link.url}, and it was not back within "
+                        f"{self._patience:g} s: {error}"
+                    ) from None
+            time.sleep(pause)
+            pause = min(2 * pause + 0.05, 1.0)
+
+    def _restore(self, history: list[Message]) -> None:
+        try:
+            opening = answer = self._link.ask(*history[0])
+            for message in history[1:] if opening == self._opening else ():
+                answer = self._link.ask(*message)
+            if (opening, answer) != (self._opening, self._answer):
+                raise ScrubgymError(
+                    f"the episode cannot be restored: {self._link.url} now plays "
+                    f"{self.listing.id} differently, so its version or its data has changed"
+                )
+        except BaseException:
+            self._link.close()  # The next step must not land on a half-restored episode.
+            raise
+
+
+def _sendable(action: Action) -> Any:
+    """The action as JSON values. For one that has none, another that is refused the same way."""
+    try:
+        return as_json(action)
+    except Mistake as mistake:
+        return " " * MAX_REPLY_CHARS if f"{MAX_REPLY_CHARS:,}" in str(mistake) else math.nan

@@ -1,0 +1,120 @@
+"""Episodes over plain HTTP. OpenEnv's own routes forget everything between two calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, TypeVar
+
+from fastapi import APIRouter, Depends, Header, Query, Request, Response
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
+
+from scrubgym.client.wire import Listing, Reset
+from scrubgym.envs.episode import Preset
+from scrubgym.seeds import Split
+from scrubgym.server.messages import bare_action, read_json
+from scrubgym.server.session import PublicState, Session
+from scrubgym.server.store import Store
+
+R = TypeVar("R")
+router = APIRouter(tags=["Episodes"])
+
+
+class Answer(BaseModel):
+    observation: dict[str, Any] = Field(description="As `/schema` describes it.")
+    reward: float
+    done: bool
+
+
+class AutoAnswer(Answer):
+    action: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Caller:
+    store: Store[Session]
+    key: tuple[str, str | None]
+    tasks: dict[str, Preset]
+
+    async def run(self, work: Callable[[Session], R], *, keep: bool = False) -> R:
+        """Does blocking work on this caller's session, in its turn and off the event loop."""
+        return await self.store.run(self.key, work, lambda: Session(self.tasks), keep=keep)
+
+
+async def _caller(
+    request: Request,
+    x_session_id: Annotated[
+        str | None,
+        Header(max_length=255, description="Any text. Without it, callers share one episode."),
+    ] = None,
+) -> _Caller:
+    app = request.app
+    return _Caller(app.state.sessions, (app.title, x_session_id or None), app.state.tasks)
+
+
+Caller = Annotated[_Caller, Depends(_caller)]
+
+
+def _body(schema: dict[str, Any], example: object, *, required: bool) -> dict[str, Any]:
+    """Describes a body that the route reads itself, since `curl -d` labels JSON as a form."""
+    content = {"application/json": {"schema": schema, "example": example}}
+    return {"requestBody": {"required": required, "content": content}}
+
+
+def _json(answer: dict[str, Any]) -> Response:
+    return Response(to_json(answer, inf_nan_mode="null"), media_type="application/json")
+
+
+@router.post(
+    "/reset",
+    response_model=Answer,
+    openapi_extra=_body(
+        Reset.model_json_schema(), {"task_id": "repair_easy", "seed": 0}, required=False
+    ),
+)
+async def reset(
+    request: Request,
+    caller: Caller,
+    task_id: Annotated[str | None, Query()] = None,
+    seed: Annotated[int | None, Query()] = None,
+    split: Annotated[Split | None, Query()] = None,
+    reward: Annotated[str | None, Query()] = None,
+) -> Response:
+    """Begins an episode. `task` and `task_name` stand for `task_id`; the body beats the query."""
+    raw = (await request.body()).strip()
+    body = read_json(raw) if raw else None
+    in_body = Reset.read({} if body is None else body)
+    in_query = Reset.read({"task_id": task_id, "seed": seed, "split": split, "reward": reward})
+    asked = in_query.model_copy(update=in_body.model_dump(exclude_unset=True, exclude_none=True))
+    return _json(await caller.run(lambda session: session.reset(asked), keep=True))
+
+
+@router.post(
+    "/step",
+    response_model=Answer,
+    openapi_extra=_body({"type": ["object", "string"]}, {"message": "apply 1"}, required=True),
+)
+async def step(request: Request, caller: Caller) -> Response:
+    """Takes an action as `/schema` describes it, or a model's text, bare or as `{"action": ...}`.
+
+    A malformed action costs a step, and comes back as an observation.
+    """
+    action = bare_action(read_json(await request.body()))
+    return _json(await caller.run(lambda session: session.step(action)))
+
+
+@router.post("/auto", response_model=AutoAnswer)
+async def auto(caller: Caller) -> Response:
+    """The heuristic takes one step."""
+    return _json(await caller.run(Session.auto))
+
+
+@router.get("/state")
+async def state(caller: Caller) -> PublicState:
+    """Where the episode stands."""
+    return await caller.run(lambda session: session.state)
+
+
+@router.get("/tasks")
+async def tasks(request: Request) -> list[Listing]:
+    """The tasks on offer. The first is the default."""
+    return [Listing(**preset.describe()) for preset in request.app.state.tasks.values()]

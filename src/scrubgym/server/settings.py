@@ -1,0 +1,35 @@
+"""How a server is set up, and its limits."""
+
+import ipaddress
+from dataclasses import dataclass, field
+
+from scrubgym.envs.episode import Preset
+from scrubgym.envs.registry import Source, by_id, presets
+
+MAX_MESSAGE_BYTES = 2**20
+MAX_NESTING = 32
+
+
+@dataclass(frozen=True)
+class Settings:
+    """Plain values only, since each worker process is sent a copy."""
+
+    host: str = "127.0.0.1"
+    port: int = 8000
+    workers: int = 1
+    sources: tuple[Source, ...] = ()
+    token: str | None = field(default=None, repr=False)
+    allowed_hosts: tuple[str, ...] = ()
+    max_sessions: int = 512
+    idle_seconds: float = 1800.0
+
+    @property
+    def is_local(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host == "localhost"
+
+    def tasks(self) -> dict[str, Preset]:
+        """The user's data first, since the first task is the default one."""
+        return by_id([*(source.preset() for source in self.sources), *presets().values()])
