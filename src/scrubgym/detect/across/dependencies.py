@@ -1,0 +1,103 @@
+"""Broken dependencies: the zip says one city, the row another."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from scrubgym.detect.across.dissent import Dissent, dissent
+from scrubgym.detect.across.links import Link, links
+from scrubgym.detect.across.memory import per_part
+from scrubgym.detect.across.proposals import FAINTEST, Proposals, findings, share_out
+from scrubgym.detect.across.regimes import excused, regimes
+from scrubgym.detect.across.sources import disputed
+from scrubgym.detect.across.tally import Floats, chance_from, tally
+from scrubgym.detect.finding import Finding, Kind
+from scrubgym.table import Rules, Table
+
+_FIRM = 0.6
+"""The strength from which a link is a witness in the disputes of others."""
+
+
+def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
+    skipped = disputed(table)
+    keys: dict[str, list[Link]] = {}
+    witnesses: dict[str, list[Link]] = {name: [] for name in table.names}
+    for link in links(table):
+        if link.column not in skipped and (count := tally(table, link)).reality > FAINTEST:
+            if len(count.bloc_size) > count.occupied:
+                keys.setdefault(link.column, []).append(link)
+            if count.strength >= _FIRM:
+                for name in (*link.by, link.column):
+                    witnesses[name].append(link)
+    for name, own in keys.items():
+        parties = dict.fromkeys([name, *(key for link in own for key in link.by)])
+        heard = tuple(dict.fromkeys(link for party in parties for link in witnesses[party]))
+        involved = [*parties, *(other for link in heard for other in (*link.by, link.column))]
+        excuses = tuple(regimes(table, link) for link in own)
+        involved += [other for excuse in excuses for other in excuse]
+        yield from _findings(table, involved, tuple(own), heard, excuses)
+
+
+@per_part
+def _findings(
+    part: Table,
+    own: tuple[Link, ...],
+    heard: tuple[Link, ...],
+    excuses: tuple[tuple[str, ...], ...],
+) -> list[Finding]:
+    offers = []
+    for link, excuse in zip(own, excuses, strict=True):
+        doubt = dissent(part, link)
+        if doubt.slip.max() < FAINTEST:
+            continue
+        count, values = tally(part, link), part[link.column].values
+        group = count.group[doubt.rows]
+        new = [values[code] for code in count.winner[group].tolist()]
+        chance = doubt.slip * _value_is_wrong(part, link, doubt, heard)
+        for other in excuse:
+            chance[excused(part[other], doubt.rows)] *= 0.3
+        offers.append(Proposals(link.column, link.by, doubt.rows, new, chance, count.votes[group]))
+    return [
+        finding
+        for offer in share_out(part, offers)
+        for finding in findings(part, Kind.DEPENDENCY, offer, f"by {', '.join(offer.by)}")
+    ]
+
+
+def _value_is_wrong(part: Table, link: Link, doubt: Dissent, heard: tuple[Link, ...]) -> Floats:
+    """Rather than the key, as the other links of each dissenting row have it."""
+    rows, count = doubt.rows, tally(part, link)
+    proposed = count.winner[count.group[rows]]
+    for_key, vouched = np.zeros(len(rows)), np.zeros(len(rows), dtype=bool)
+    prior = 2.2
+    for other in heard:
+        if other == link:
+            continue
+        witness = tally(part, other)
+        held = witness.codes[rows]
+        agrees = witness.backs(rows, held)
+        if other.column in link.by and link.column in other.by:
+            if len(other.by) == len(link.by) == 1 and witness.strength > count.strength - 0.1:
+                # Each determines the other. The plainer code is less often the one retyped.
+                prior = (
+                    0.8 if _terseness(part, link.by[0]) < _terseness(part, link.column) else -0.8
+                )
+        elif other.column == link.column:
+            vouched |= agrees
+        elif other.by == (link.column,):
+            vouched |= agrees & witness.settled[proposed] & (witness.winner[proposed] != held)
+        elif other.by == link.by or (other.column in link.by and link.column not in other.by):
+            differs = ~agrees & witness.settled[witness.group[rows]] & (held >= 0)
+            if differs.any():
+                theirs = dissent(part, other)
+                at = theirs.rows.searchsorted(rows[differs])
+                # A value that no other group has says less against the key.
+                for_key[differs] -= ~theirs.misspelt[at] * np.where(theirs.stray[at], 2.0, 3.5)
+            for_key += 2.0 * agrees * (1 - witness.shares[held])
+    odds = np.where(doubt.stray, 4.5, prior) + np.clip(for_key, -6, 4) - 6.0 * vouched
+    return chance_from(np.where(doubt.misspelt, np.maximum(odds, 5.5 - 6.0 * vouched), odds))
+
+
+def _terseness(part: Table, name: str) -> tuple[float, str]:
+    values = part[name].values[:20]
+    return sum(map(len, values)) / len(values), name

@@ -1,0 +1,159 @@
+"""Rows that differ from their group: slips, or true exceptions?
+
+Slips fall on rows independently, so they rarely repeat within a group. An exception, such as a
+second Springfield or a supplier that moved, takes a bloc of rows about as large as other blocs,
+and a move takes the group's first or last rows. The rate of each is estimated from the link itself.
+"""
+
+from math import lgamma
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+from scrubgym.detect.across.links import Link
+from scrubgym.detect.across.memory import per_part
+from scrubgym.detect.across.tally import Floats, Tally, chance_from, tally
+from scrubgym.table import Column, Table
+from scrubgym.table.column import Indices, Mask
+from scrubgym.table.nulls import may_be_null
+from scrubgym.table.numbers import plain_number
+
+_DIGITS = str.maketrans("123456789", "0" * 9)
+_HABIT = 0.16
+"""The rate of dissent, relative to chance, at which a link is as likely a habit as a law."""
+
+
+class Dissent(NamedTuple):
+    rows: Indices
+    slip: Floats
+    """The chance that the row is at fault, in its key or in its value."""
+    stray: Mask
+    """The value belongs to no other group, so a wrong key would not explain it."""
+    misspelt: Mask
+
+
+def dissent(table: Table, link: Link) -> Dissent:
+    return _dissent(table, (*link.by, link.column), link)
+
+
+@per_part
+def _dissent(part: Table, link: Link) -> Dissent:
+    count, column = tally(part, link), part[link.column]
+    lost = count.bloc_code != count.winner[count.bloc_group]
+    group, code, size = count.bloc_group[lost], count.bloc_code[lost], count.bloc_size[lost]
+    if not len(group):
+        return Dissent(group, np.zeros(0), lost[:0], lost[:0])
+    rows = np.flatnonzero(
+        (count.codes != count.winner[count.group]) & ((count.codes | count.group) >= 0)
+    )
+    width = len(column.values)
+    bloc = np.searchsorted(
+        group * width + code, count.group[rows].astype(np.int64) * width + count.codes[rows]
+    )
+    winner, votes = count.winner[group], count.votes[group]
+    stray = np.bincount(code, size, width)[code] > 0.7 * column.counts[code]
+    stray &= (votes > size) | (column.counts[winner] > 2 * column.counts[code])
+    misspelt = _misspelt(column, code, winner, stray & (size <= np.maximum(votes / 3, 1)))
+    plain = size * ~misspelt
+
+    ends = _at_an_end(count, rows, bloc, size)
+    slip = _slip_or_exception(count, group, code, size, misspelt, ends, stray)
+    law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)))
+    slip *= law
+    if misspelt.any():
+        doubt = 0.5 * _near_by_chance(column, count) + 0.05 + 0.2 * (1 - law)
+        slip[misspelt] = 1 - (1 - slip[misspelt]) * doubt
+    rivals = np.bincount(group, plain, len(count.size))[group]
+    tie = np.where(misspelt, 0.85, 0.4)
+    slip *= np.where(votes > size, np.minimum(1.5 * votes / (votes + rivals), 1), tie)
+    # Where `-` is the column's way to say nothing, a cell that says something is not a slip.
+    if may_be_null(column.values[usual := int(count.shares.argmax())]):
+        slip[winner == usual] *= 0.6
+    return Dissent(rows, slip[bloc] * count.reality, stray[bloc], misspelt[bloc])
+
+
+def _near(text: str, other: str) -> bool:
+    """Whether `text` may be `other` mistyped. Other digits make another value."""
+    if plain_number(text) is not None and plain_number(other) is not None:
+        return plain_number(text) == plain_number(other)
+    if text.translate(_DIGITS) == other.translate(_DIGITS):
+        return False
+    limit = max((len(other) + 1) // 3, len(other) > 1)
+    return OSA.distance(text.strip().lower(), other.lower(), score_cutoff=limit) <= limit
+
+
+def _misspelt(column: Column, code: Indices, winner: Indices, stray: Mask) -> Mask:
+    pairs = zip(code[stray].tolist(), winner[stray].tolist(), strict=True)
+    found = stray.copy()
+    found[stray] = [_near(column.values[old], column.values[new]) for old, new in pairs]
+    return found
+
+
+def _near_by_chance(column: Column, count: Tally) -> float:
+    """How often the values of two groups look like a misspelling of each other."""
+    values = [
+        column.values[code] for code in dict.fromkeys(count.winner[count.settled][:12].tolist())
+    ]
+    return sum(map(_near, values, values[1:])) / max(len(values) - 1, 1)
+
+
+def _at_an_end(count: Tally, rows: Indices, bloc: Indices, size: Indices) -> Mask:
+    """For each losing bloc, whether it comes wholly before or wholly after its group's winner."""
+    won = np.flatnonzero(count.codes == count.winner[count.group])
+    first, last = np.full(len(count.size), len(count.codes)), np.full(len(count.size), -1)
+    np.minimum.at(first, count.group[won], won)
+    np.maximum.at(last, count.group[won], won)
+    group = count.group[rows]
+    before, after = np.bincount(bloc, rows < first[group]), np.bincount(bloc, rows > last[group])
+    return np.asarray((before == size) | (after == size))
+
+
+def _slip_or_exception(
+    count: Tally,
+    group: Indices,
+    code: Indices,
+    size: Indices,
+    misspelt: Mask,
+    at_an_end: Mask,
+    stray: Mask,
+) -> Floats:
+    """For each losing bloc, the chance that independent slips made it."""
+    whole, votes = count.size[group], count.votes[count.votes > 0]
+    draw = (count.shares[code] + 1 / len(count.shares)) / 2
+    octaves = np.bincount(np.frexp(votes)[1], minlength=64) / len(votes)
+    octave = np.frexp(size)[1]
+    usual = (octaves[octave] / 2.0 ** (octave - 1) + 1 / whole) / 2
+    exception = np.log(draw * usual / 2)
+    # Where groups have values of their own, so has an exception; a slip more often borrows one.
+    own = np.count_nonzero(np.bincount(count.winner[count.votes > 0]) == 1) / len(votes)
+    exception += np.where(stray & ~misspelt, np.log(1 + 8 * own), np.log(1 - 0.7 * own))
+    orders = [
+        lgamma(a + b + 1) - lgamma(a + 1) - lgamma(b + 1)
+        for a, b in zip(
+            size[at_an_end].tolist(), count.votes[group[at_an_end]].tolist(), strict=True
+        )
+    ]
+    exception[at_an_end] += np.logaddexp(0, np.array(orders) - 0.7)
+    counted, cells = ~misspelt, count.size.sum()
+    slip = np.where(size > 1, 0.3, 0.7)
+    for _ in range(4):
+        # Any exception of several rows implies unseen ones of a single row.
+        exceptions = (counted @ (1 - slip) + 0.4) / len(votes)
+        expected = whole * draw * (((size * counted) @ slip + 0.5) / cells)
+        slips = size * np.log(expected) - (size + 1) * np.log1p(expected)
+        slip = chance_from(slips - exception - np.log(exceptions))
+    return slip
+
+
+def _law_or_habit(count: Tally, group: Indices, slips: Floats, exceptions: float) -> float:
+    """The chance that the link is a rule, and not a tendency that any row may break."""
+    held, usual = count.size > 1, count.shares.argmax()
+    rate = max(slips.sum() - 1, 0) / count.size[held].sum() / max(1 - count.shares[usual], 1e-9)
+    # Groups that hold the column's usual value agree easily, so the others must agree as well.
+    telling = held & (count.winner != usual)
+    rate = max(rate, max(slips @ telling[group] - 1, 0) / max(count.size @ telling, 1))
+    broken = max(exceptions - 1.5, 0) / np.count_nonzero(held)
+    outcomes = np.count_nonzero(count.wins)
+    doubt = (rate / _HABIT) ** 3 + (broken / 0.12) ** 2
+    return float((0.7 if outcomes < 3 else 1.0) / (1 + doubt))
