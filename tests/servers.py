@@ -1,32 +1,21 @@
 """Real servers on loopback: the command in a process of its own, or uvicorn in a thread."""
 
-import os
 import socket
-import subprocess
-import sys
 import threading
 import time
 from contextlib import contextmanager
 from functools import partial
 
-import httpx
 import pytest
+
+from benchmarks.server.process import SERVE, launched
 
 
 @contextmanager
 def serving(*arguments, env=None):
     """Runs `scrubgym serve` on a free port, and gives its address once it answers."""
-    command = [sys.executable, "-m", "scrubgym", "serve", "--port", "0", *map(str, arguments)]
-    merged = {**os.environ, "SCRUBGYM_TOKEN": "", **(env or {})}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=merged) as process:
-        try:
-            announcement = process.stdout.readline()
-            assert announcement, "the server did not start"
-            url = announcement.split()[-1]
-            httpx.get(f"{url}/health", timeout=180, trust_env=False).raise_for_status()
-            yield url
-        finally:
-            process.terminate()
+    with launched(*SERVE, *arguments, env=env) as (url, _):
+        yield url
 
 
 @contextmanager
