@@ -30,6 +30,10 @@ class Summary(BaseModel):
 class RunFolder:
     path: Path
 
+    @property
+    def traces_path(self) -> Path:
+        return self.path / "traces.jsonl"
+
     def plan(self) -> Plan:
         return self._read("config.json", Plan)
 
@@ -38,7 +42,7 @@ class RunFolder:
 
     def traces(self) -> Iterator[Trace]:
         """In the order played. An errored episode that was tried again appears once per try."""
-        return read_traces(self.path / "traces.jsonl")
+        return read_traces(self.traces_path)
 
     def write_summary(self, rows: list[Row]) -> None:
         self._write("summary.json", Summary(rows=rows))
@@ -53,7 +57,7 @@ class RunFolder:
             raise ScrubgymError(f"another evaluation is writing to {self.path}") from None
         with lock:
             self._adopt(plan)
-            with (self.path / "traces.jsonl").open("a+b") as file:
+            with self.traces_path.open("a+b") as file:
                 _drop_torn_line(file)
 
                 def append(line: str) -> None:
@@ -71,7 +75,7 @@ class RunFolder:
                     f"{self.path} holds a run with other {', '.join(changed)}: "
                     "repeat its settings to resume it, or choose another folder"
                 )
-        elif any((self.path / name).exists() for name in ("traces.jsonl", "summary.json")):
+        elif self.traces_path.exists() or (self.path / "summary.json").exists():
             raise ScrubgymError(
                 f"{self.path} holds results without a config: choose another folder"
             )

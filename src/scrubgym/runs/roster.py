@@ -3,6 +3,7 @@
 from functools import lru_cache
 
 from scrubgym.agents.base import Agent, Scripted
+from scrubgym.agents.models import MODEL_PREFIXES, load_model_agent
 from scrubgym.envs.episode import Preset
 from scrubgym.errors import ScrubgymError
 
@@ -13,7 +14,7 @@ BUILT_IN = ("random", "playbook", "heuristic", ORACLE)
 
 
 def is_model(name: str) -> bool:
-    return name.startswith(("openai:", "hf:"))
+    return name.startswith(MODEL_PREFIXES)
 
 
 def check_name(name: str, preset: Preset) -> None:
@@ -33,6 +34,4 @@ def load_agent(name: str, preset: Preset, temperature: float = 0.0) -> Agent:
 
 @lru_cache(maxsize=1)
 def _model(name: str, temperature: float) -> Agent:
-    from scrubgym.agents.models import load_model_agent
-
     return load_model_agent(name, temperature)
