@@ -1,5 +1,6 @@
 """What is known about a table beforehand: a task declares it, and a user may."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
@@ -27,7 +28,7 @@ class Rules(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    columns: dict[str, ColumnRule] = {}
+    columns: Mapping[str, ColumnRule] = {}
     keys: tuple[tuple[str, ...], ...] = ()
 
     def of(self, column: str) -> ColumnRule:

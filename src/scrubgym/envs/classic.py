@@ -1,0 +1,93 @@
+"""What `quality`, `validation` and `records` share: a stated schema, JSON actions and a grader."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
+from typing import Annotated, Any, cast
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from scrubgym.actions import find_object
+from scrubgym.detect.breaches import Inspector
+from scrubgym.envs.episode import ActionT, Episode, Preset
+from scrubgym.errors import Mistake
+from scrubgym.ops import Op
+from scrubgym.seeds import Draw
+from scrubgym.table import Table
+from scrubgym.table.scalars import Scalar
+from scrubgym.table.schema import Schema
+from scrubgym.truth.classic.grader import Tally, tally
+from scrubgym.truth.instance import Task, Truth
+
+MAX_VALUE_CHARS = 200
+PREVIEW_ROWS = 5
+_INSTANCES_KEPT = 64
+
+
+def _short(value: Scalar) -> Scalar:
+    if len(str(value)) > MAX_VALUE_CHARS:
+        raise ValueError(f"it is longer than {MAX_VALUE_CHARS} characters")
+    return value
+
+
+Value = Annotated[Scalar, AfterValidator(_short)]
+
+
+class JsonAction(BaseModel):
+    """Unknown keys are ignored, since clients send their own, such as `metadata`."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+
+class ClassicEpisode(Episode[ActionT]):
+    def __init__(self, task: Task, truth: Truth) -> None:
+        super().__init__(task, truth)
+        self.schema = cast(Schema, task.rules)
+        self.inspector = Inspector(self.schema)
+        self.result = ""
+        """What the last action did, or why it was refused."""
+
+    def parse(self, reply: str) -> ActionT:
+        found = find_object(reply, "action_type")
+        if found is None and not reply.strip().isidentifier():
+            raise Mistake('no action found; send a JSON object with "action_type"')
+        return cast(
+            ActionT, self.action_model.model_validate(found or {"action_type": reply.strip()})
+        )
+
+    def after(self, ops: Iterable[Op]) -> tuple[Table, str]:
+        """The table that these ops would leave, and what they did in words."""
+        table, summaries = self.table, []
+        for op in ops:
+            if patch := op.run(table).patch:
+                table = table.apply(patch)
+                summaries.append(patch.summary())
+        return table, ", ".join(summaries) or "nothing changed"
+
+    def tally(self) -> Tally:
+        return tally(self.inspector, self.task.table, self.truth, self.table)
+
+
+def preset(
+    task: str,
+    episode: type[Episode[Any]],
+    description: str,
+    budget: int,
+    build: Callable[[Draw], tuple[Task, Truth]],
+) -> Preset:
+    """Keeps the latest instances, since training plays a group of rollouts on each seed."""
+    return Preset(task, episode, description, budget, lru_cache(_INSTANCES_KEPT)(build))
+
+
+def required(value: Any, name: str, action_type: str) -> Any:
+    if value is None:
+        raise Mistake(f"{action_type} needs {name}")
+    return value
+
+
+_to_json = json.JSONEncoder(ensure_ascii=False).encode
+
+
+def row_text(record: Mapping[str, Scalar]) -> str:
+    """The values as JSON, so that `"12"`, `12`, `""` and `null` can be told apart."""
+    return _to_json(list(record.values()))[1:-1]

@@ -1,0 +1,74 @@
+"""The issue strings of `records`, written from a table's breaches and read back by agents."""
+
+import re
+from typing import NamedTuple
+
+from scrubgym.detect.breaches import Breach, Inspector
+from scrubgym.observation import quote
+from scrubgym.table import Table
+from scrubgym.table.scalars import to_scalar
+from scrubgym.table.schema import PYTHON_TYPES
+
+FIRST_RECORD = 1
+"""The id of the record whose row id is 0. A record keeps its id even if its `id` cell is edited."""
+
+_WRITTEN = re.compile(r"(\w+):record=(\d+)(?::field=(\w+))?:?(.*)", re.DOTALL)
+
+
+class Issue(NamedTuple):
+    kind: str
+    record: int
+    field: str = ""
+    detail: str = ""
+    """The rest of the string, such as `value=-5`."""
+
+    def __str__(self) -> str:
+        parts = (self.kind, f"record={self.record}", self.field and f"field={self.field}")
+        return ":".join(filter(None, (*parts, self.detail)))
+
+    @classmethod
+    def read(cls, text: str) -> "Issue":
+        kind, record, field, detail = _WRITTEN.findall(text)[0]
+        return cls(kind, int(record), field, detail)
+
+    def grouped(self) -> tuple[str, str]:
+        """What it shares with similar issues, and what is its own."""
+        key, _, value = self.detail.partition("=")
+        if key == "value":
+            return f"{self.kind} {self.field}", f"{self.record} {quote(value)}"
+        if key == "matches":
+            return self.kind, f"{self.record} (of {value})"
+        return f"{self.kind} {self.field} {self.detail.replace(':', ' ')}".strip(), str(self.record)
+
+
+def find_issues(inspector: Inspector, table: Table) -> list[Issue]:
+    """Record by record."""
+    records = (table.ids + FIRST_RECORD).tolist()
+    broken = inspector.cells(table)
+    # In a column of the wrong type, every cell that holds a value is of the wrong type.
+    found = {
+        (position, name, Breach.TYPE)
+        for name in inspector.mistyped(table)
+        for position, cell in enumerate(table[name].cells())
+        if cell
+    }
+    issues = []
+    for position, name, breach in sorted(found.union(broken)):
+        rule, value = (
+            inspector.schema.columns[name],
+            to_scalar(table[name][position], table[name].tag),
+        )
+        if breach == Breach.MISSING:
+            kind, detail = "missing_value" if value is None else "empty_string", ""
+        elif breach == Breach.TYPE:
+            kind = "invalid_type"
+            detail = f"found={type(value).__name__}:expected={PYTHON_TYPES[rule.type]}"
+        elif breach == Breach.FORMAT and rule.format == "url":
+            kind, detail = "broken_url", ""
+        else:
+            kind = "inconsistent_format" if breach == Breach.FORMAT else "invalid_value"
+            detail = f"value={value}"
+        issues.append(Issue(kind, records[position], name, detail))
+    for later, first in inspector.duplicates(table).items():
+        issues.append(Issue("duplicate_record", records[later], detail=f"matches={records[first]}"))
+    return sorted(issues, key=lambda issue: issue.record)

@@ -1,0 +1,39 @@
+"""Between cells, which are text, and the JSON values that an agent reads and sends."""
+
+from scrubgym.table.column import Cell, Tag
+from scrubgym.table.numbers import plain_number, write_number
+from scrubgym.table.schema import NUMERIC
+from scrubgym.table.table import Table
+
+Scalar = bool | int | float | str | None
+
+_BOOLEANS = {"true": True, "false": False}
+
+
+def to_scalar(cell: Cell, tag: Tag) -> Scalar:
+    """The cell as its column's type, or as text if it is not of that type."""
+    if cell is None:
+        return None
+    if tag in NUMERIC and (number := plain_number(cell)) is not None:
+        return int(number) if tag == "integer" and number.is_integer() else number
+    return _BOOLEANS.get(cell, cell) if tag == "boolean" else cell
+
+
+def to_cell(value: Scalar) -> Cell:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return write_number(value)
+    return None if value is None else str(value)
+
+
+def to_records(table: Table, limit: int | None = None) -> list[dict[str, Scalar]]:
+    """The first rows, or all."""
+    columns = [
+        [
+            None if code < 0 else to_scalar(c.values[code], c.tag)
+            for code in c.codes[:limit].tolist()
+        ]
+        for c in table.columns.values()
+    ]
+    return [dict(zip(table.names, row, strict=True)) for row in zip(*columns, strict=True)]

@@ -1,0 +1,1 @@
+"""The generators and the grader of `quality`, `validation` and `records`."""
