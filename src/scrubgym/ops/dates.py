@@ -7,7 +7,7 @@ from pydantic import field_validator
 
 from scrubgym.ops.base import Effect, ValueOp
 from scrubgym.table import Cell, Table
-from scrubgym.table.dates import ISO, Moment, date_order, read_date, write_date
+from scrubgym.table.dates import ISO, Moment, date_order, read_date, surely_in, write_date
 from scrubgym.table.rules import DateOrder
 
 
@@ -46,6 +46,8 @@ class FormatDates(ValueOp):
         return ValueOp.effect(self.model_copy(update={"order": order}), table)
 
     def rewrite(self, value: str) -> Cell:
+        if self.form.startswith("%Y") and surely_in(self.form).fullmatch(value):
+            return value
         if not (moment := read_date(value, self.order)):
             raise ValueError("no date, or two")
         return reformatted(moment, self.form)

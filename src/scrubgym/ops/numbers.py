@@ -1,7 +1,7 @@
 """Ops on numbers."""
 
 import math
-from typing import ClassVar, Literal
+from typing import ClassVar
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from scrubgym.ops.base import ValueOp
 from scrubgym.table import Cell
 from scrubgym.table.numbers import (
     DecimalMark,
+    denoised,
     plain_number,
     read_number,
     scaled,
@@ -19,12 +20,12 @@ from scrubgym.table.numbers import (
 
 
 class FormatNumbers(ValueOp):
-    """Writes each number in one form, by default as a plain decimal. No digit is rounded away."""
+    """Writes each number in one form, by default as a plain decimal. Nothing is rounded."""
 
     name: ClassVar[str] = "format_numbers"
     decimal: DecimalMark = "."
     """The column's mark. A value that is a number only with the other mark is read with that."""
-    thousands: Literal["", ",", ".", " ", "'", "’", "\u00a0", "\u202f", "\u2009"] = ""
+    thousands: str = Field("", pattern=r"^[,.'’\s]?$")
     prefix: str = ""
     suffix: str = ""
     units: tuple[str, ...] | None = None
@@ -33,13 +34,19 @@ class FormatNumbers(ValueOp):
     """The places to which a rewritten number is padded. By default it keeps its own."""
 
     def rewrite(self, value: str) -> Cell:
+        bare = self.decimal == "." and not (self.thousands or self.prefix or self.suffix)
+        if bare and plain_number(value) is not None:
+            return value
         other: DecimalMark = "," if self.decimal == "." else "."
         amount = read_number(value, self.decimal) or read_number(value, other)
         if not amount or (amount.unit and self.units is not None and amount.unit not in self.units):
             raise ValueError("no number in a known unit")
-        if self._written(amount.plain) == value or self.decimals is None:
-            return self._written(amount.plain)
-        return self._written(with_decimals(amount.plain, self.decimals))
+        if self._written(amount.plain) == value:
+            return value
+        plain = denoised(amount.plain)
+        return self._written(
+            plain if self.decimals is None else with_decimals(plain, self.decimals)
+        )
 
     def _written(self, plain: str) -> str:
         digits = write_amount(plain.lstrip("-"), self.decimal, self.thousands)

@@ -1,7 +1,8 @@
 """Dates and times in cells.
 
 A *form* is a `strftime` pattern, read and written here in English whatever the locale. `%-d`,
-`%-m`, `%-H` and `%-I` drop the leading zero; `%p`, `%P` and `%q` write `PM`, `pm` and `p.m.`.
+`%-m`, `%-H` and `%-I` drop the leading zero; `%p`, `%P` and `%q` write `PM`, `pm` and `p.m.`;
+`%^b` writes `MAR`; `%o` is the `st` of `1st`.
 """
 
 import re
@@ -25,7 +26,7 @@ _MONTH_NUMBERS = {
     for number, name in enumerate(_MONTHS, 1)
     for spelling in (name, name[:3], "Sept" if number == 9 else name)
 }
-_NAME, _DAY, _YEAR = r"(?P<b>[A-Za-z]{3,9})\.?", r"(?P<d>\d\d?)(?:st|nd|rd|th)?", r"(?P<y>\d{4})"
+_NAME, _DAY, _YEAR = r"(?P<b>[A-Za-z]{3,9})\.?", r"(?P<d>\d\d?)(?P<o>st|nd|rd|th)?", r"(?P<y>\d{4})"
 _DAYS = tuple(
     re.compile(pattern, re.ASCII)
     for pattern in (
@@ -42,7 +43,31 @@ _CLOCK = re.compile(
     r"(?: ?(?P<p>[AaPp](?:[Mm]|\.[Mm]\.?)?))?(?P<z>Z| ?[+-]\d\d:?\d\d| UTC)?$",
     re.ASCII,
 )
-_FIELD = re.compile(r"%(-?.?)")
+_FIELD = re.compile(r"%([-^]?.?)")
+_ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
+_ALWAYS_VALID = {
+    "Y": "[12][0-9]{3}",
+    "y": "[0-9]{2}",
+    "m": "(?:0[1-9]|1[0-2])",
+    "-m": "(?:[1-9]|1[0-2])",
+    "d": "(?:0[1-9]|1[0-9]|2[0-8])",
+    "-d": "(?:[1-9]|1[0-9]|2[0-8])",
+    "b": f"(?:{'|'.join(month[:3] for month in _MONTHS)})",
+    "B": f"(?:{'|'.join(_MONTHS)})",
+    "H": "(?:[01][0-9]|2[0-3])",
+    "-H": "(?:1?[0-9]|2[0-3])",
+    "I": "(?:0[1-9]|1[0-2])",
+    "-I": "(?:[1-9]|1[0-2])",
+    "M": "[0-5][0-9]",
+    "S": "[0-5][0-9]",
+    "f": "[0-9]{1,9}",
+    "p": "[AP]M",
+    "P": "[ap]m",
+    "q": r"[ap]\.m\.",
+    "z": "(?:Z|[+-][0-9]{2}:[0-9]{2})",
+}
+_YEAR_LAST = re.compile(r"\s*[0-9]{1,2}[-/.][0-9]")
+_PROOFS_SOUGHT = 20_000
 _LONGEST = 48
 _CENTURY_TURNS = 69
 
@@ -96,7 +121,8 @@ def write_date(moment: Moment, form: str = ISO) -> str:
     numbers = {}
     if day:
         month = _MONTHS[day.month - 1]
-        fields |= {"Y": f"{day.year:04}", "B": month, "b": month[:3]}
+        fields |= {"Y": f"{day.year:04}", "B": month, "b": month[:3], "^b": month[:3].upper()}
+        fields["o"] = _ORDINALS.get(day.day, "th")
         numbers |= {"y": day.year % 100, "m": day.month, "d": day.day}
     if clock:
         half = "ap"[clock.hour >= 12]
@@ -111,6 +137,20 @@ def write_date(moment: Moment, form: str = ISO) -> str:
         raise ValueError(f"no value for %{lacking.args[0]}") from None
 
 
+@lru_cache(maxsize=256)
+def surely_in(form: str) -> re.Pattern[str]:
+    """Matches most valid dates in a form and nothing else, far faster than reading them."""
+    pieces = _FIELD.split(form)
+    pieces[::2] = map(re.escape, pieces[::2])
+    pieces[1::2] = [_ALWAYS_VALID.get(field, "(?!)") for field in pieces[1::2]]
+    pattern = "".join(pieces)
+    if "%m" in form and "%d" in form:
+        for day, month in (("(?:29|30)", "(?:0[13-9]|1[0-2])"), ("31", "(?:0[13578]|1[02])")):
+            late = "".join(pieces).replace(_ALWAYS_VALID["d"], day)
+            pattern += "|" + late.replace(_ALWAYS_VALID["m"], month)
+    return re.compile(pattern)
+
+
 def separator(text: str) -> str:
     """The first mark in a date. Dates with different marks may come from different countries."""
     return text.strip().lstrip("0123456789")[:1]
@@ -120,7 +160,8 @@ def separator(text: str) -> str:
 def date_orders(column: Column) -> Mapping[str, DateOrder]:
     """By separator, the order that dates such as `25/03/2021` prove. A stray one is outvoted."""
     proofs: Counter[tuple[str, DateOrder]] = Counter()
-    for value in column.values:
+    numeric = list(filter(_YEAR_LAST.match, column.values))
+    for value in numeric[:: len(numeric) // _PROOFS_SOUGHT + 1]:
         if len(found := readings(value)) == 1 and found[0].order:
             proofs[separator(value), found[0].order] += 1
     return {
@@ -157,7 +198,8 @@ def _days(text: str) -> tuple[Reading, ...]:
         short = 1 in (len(parts[d]), len(parts[m]))
         fields = {"y": "%Y" if len(parts["y"]) == 4 else "%y", d: _padded("d", parts[d], short)}
         if m == "b":
-            fields[m] = "%B" if len(parts[m]) > 3 else "%b"
+            fields[m] = "%B" if len(parts[m]) > 3 else "%^b" if parts[m].isupper() else "%b"
+            fields |= {"o": "%o"} if parts["o"] else {}
         else:
             fields[m] = _padded("m", parts[m], short)
         found.append(Reading(Moment(day), _form(match, fields), order))

@@ -13,8 +13,8 @@ from scrubgym.table.column import Column, per_column
 
 DecimalMark = Literal[".", ","]
 
-PLAIN = r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)"
-_PLAIN = re.compile(PLAIN)
+_PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
+_FLOAT_NOISE = re.compile(r"\.[0-9]*(?:0{9}|9{9})[0-9]{1,2}$")
 _LONGEST = 80
 _SPACES = " \u00a0\u202f\u2009"
 _CURRENCY = (
@@ -117,6 +117,13 @@ def with_decimals(plain: str, decimals: int) -> str:
     whole, _, part = plain.partition(".")
     part = part.rstrip("0").ljust(decimals, "0")
     return f"{whole}.{part}" if part else whole
+
+
+def denoised(plain: str) -> str:
+    """`0.056` from `0.055999999999999994`, which is how a program wrote it."""
+    if not _FLOAT_NOISE.search(plain) or repr(float(plain)) != plain:
+        return plain
+    return write_number(float(f"{float(plain):.13g}"))
 
 
 def scaled(plain: str, factor: float) -> str:

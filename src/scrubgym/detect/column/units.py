@@ -1,0 +1,61 @@
+"""Common units and currencies, and their spellings."""
+
+from typing import NamedTuple
+
+
+class Unit(NamedTuple):
+    name: str
+    measures: str
+    size: float
+    """In the first unit of those that measure the same."""
+
+
+_UNITS = {
+    "mass": {
+        "g gr gram grams": 1,
+        "kg kgs kilo kilos kilogram kilograms": 1000,
+        "mg milligram milligrams": 0.001,
+        "lb lbs pound pounds": 453.59237,
+        "oz ounce ounces": 28.349523125,
+        "tonne tonnes": 1e6,
+    },
+    "length": {
+        "m meter meters metre metres": 1,
+        "km kms kilometer kilometers kilometre kilometres": 1000,
+        "cm centimeter centimeters centimetre centimetres": 0.01,
+        "mm millimeter millimeters millimetre millimetres": 0.001,
+        "mi mile miles": 1609.344,
+        "ft foot feet": 0.3048,
+        "in inch inches": 0.0254,
+    },
+    "volume": {
+        "l ltr liter liters litre litres": 1,
+        "ml milliliter milliliters millilitre millilitres": 0.001,
+        "cl": 0.01,
+    },
+    "time": {
+        "s sec secs second seconds": 1,
+        "ms millisecond milliseconds": 0.001,
+        "min mins minute minutes": 60,
+        "h hr hrs hour hours": 3600,
+        "day days": 86400,
+    },
+    "energy": {"wh": 1, "kwh": 1000},
+    "power": {"watt watts": 1, "kw": 1000},
+}
+_UNCONVERTIBLE = (
+    *("% percent pct", "$ usd us$ dollar dollars", "€ eur euro euros", "£ gbp", "¥ jpy yen"),
+    *("₹ inr rs", "chf", "°c celsius", "°f fahrenheit", "° deg degree degrees", "km/h kph", "mph"),
+    *("yr yrs year years", "month months", "pc pcs piece pieces", "unit units", "kcal", "bpm"),
+)
+_BY_SPELLING = {
+    spelling: Unit(spellings.split()[0], measures, size)
+    for measures, sizes in (_UNITS | {names: {names: 1} for names in _UNCONVERTIBLE}).items()
+    for spellings, size in sizes.items()
+    for spelling in spellings.split()
+}
+
+
+def known_unit(text: str) -> Unit | None:
+    """The unit that a text spells, such as `OZ.` or `ounce`. A capital M or S is something else."""
+    return None if text in ("M", "S", "G", "H") else _BY_SPELLING.get(text.lower().rstrip("."))
