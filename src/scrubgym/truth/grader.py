@@ -61,7 +61,7 @@ def find_wrong(
 ) -> tuple[dict[str, Indices], Indices]:
     """By column, the ids of the clean rows that are wrong in it; and the rows that are too many."""
     clean = truth.clean
-    rows = _standing_for(truth, table)
+    rows = standing_for(truth, table)
     present = np.isin(rows, table.ids)
     faulty = {(fault.row, fault.column) for fault in truth.faults}
     cells = {}
@@ -98,7 +98,7 @@ def mismatches(
     return wrong
 
 
-def _standing_for(truth: Truth, table: Table) -> Indices:
+def standing_for(truth: Truth, table: Table) -> Indices:
     """For each clean row, its id or, if it was dropped in favour of its copy, the copy's."""
     rows, held = truth.clean.ids.copy(), set(table.ids.tolist())
     for fault in truth.faults:

@@ -1,0 +1,128 @@
+"""A clean table while it is being spoiled, and the ledger that keeps faults recoverable."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from scrubgym.table import Cell, Patch
+from scrubgym.table.column import Indices, Mask
+from scrubgym.truth.domain import Original
+from scrubgym.truth.grader import reading
+from scrubgym.truth.instance import Fault
+from scrubgym.truth.structure import Structure
+
+_FREE, _EVIDENCE, _FAULTY, _DECOY = range(4)
+
+
+class Damage(NamedTuple):
+    """What one corruption did. `note` is added to the brief."""
+
+    patch: Patch = Patch()
+    faults: tuple[Fault, ...] = ()
+    note: str = ""
+
+
+Corruption = Callable[["Scene", int], Damage]
+"""Makes up to so many faults, or none if the table has no place for them."""
+
+
+@dataclass(frozen=True)
+class Site:
+    """A column, and a way to spoil its cells. `rewrite` passes a cell over by returning it as is."""
+
+    column: str
+    rewrite: Callable[[str], Cell]
+    alike: tuple[str, ...] = ()
+    """The right value is the one held by the other rows that agree on these columns."""
+    needs: tuple[str, ...] = ()
+    """The right value follows from these cells of the same row."""
+    among: Mask | None = None
+    recoverable: bool = True
+    note: str = ""
+
+
+@dataclass
+class Scene:
+    """Row ids equal positions here. No cell is spoiled twice, nor one that is another's evidence."""
+
+    original: Original
+    rng: Random
+    spoiled: set[tuple[str, str]] = field(default_factory=set)
+    """Each (kind, column) so far."""
+
+    def __post_init__(self) -> None:
+        self.table = self.original.table
+        ordinary = np.ones(len(self.table), dtype=bool)
+        ordinary[list(self.original.decoys)] = False
+        self.structure = Structure(self.table.take(ordinary))
+        self._states = {name: np.where(ordinary, _FREE, _DECOY) for name in self.table.names}
+
+    def free(self, *columns: str) -> Mask:
+        """The rows in which all these cells may be spoiled."""
+        return np.logical_and.reduce([self._states[name] == _FREE for name in columns])
+
+    def intact(self, *columns: str) -> Mask:
+        return np.logical_and.reduce([self._states[name] <= _EVIDENCE for name in columns])
+
+    def keep(self, rows: Indices | Sequence[int] | Mask, columns: Iterable[str]) -> None:
+        """Puts cells out of the reach of later corruptions."""
+        for name in columns:
+            self._states[name][rows] = np.maximum(self._states[name][rows], _EVIDENCE)
+
+    def record(self, faults: Iterable[Fault]) -> None:
+        for kind, row, column, *_ in faults:
+            if column is not None:
+                self._states[column][row] = _FAULTY
+                self.spoiled.add((kind, column))
+
+    def shuffled(self, rows: Mask) -> list[int]:
+        positions: list[int] = np.flatnonzero(rows).tolist()
+        self.rng.shuffle(positions)
+        return positions
+
+    def vouch(self, row: int, column: str, alike: Sequence[str]) -> bool:
+        """Whether rows like this one can still outvote their faults two to one if its cell is
+        spoiled too. If so, they are kept."""
+        keys = [self.table[name].codes for name in alike]
+        group = np.logical_and.reduce([(codes == codes[row]) & (codes >= 0) for codes in keys])
+        group[row] = False
+        needed = 2 * (1 + int((self._states[column][group] == _FAULTY).sum()))
+        witnesses = np.flatnonzero(group & self.intact(column, *alike))
+        if enough := len(witnesses) >= needed:
+            self.keep(witnesses[:needed], (column, *alike))
+        return enough
+
+    def spoil(self, kind: str, sites: Iterable[Site], count: int) -> Damage:
+        """Spoils cells at one of the sites, in a column where this kind has not been yet."""
+        fresh = [site for site in sites if (kind, site.column) not in self.spoiled]
+        self.rng.shuffle(fresh)
+        for site in fresh:
+            if cells := self._rewrite(site, count):
+                edit = self.table.edit(site.column, np.array(list(cells)), cells.values())
+                faults = tuple(Fault(kind, row, site.column, site.recoverable) for row in cells)
+                return Damage(Patch.of(edit), faults, site.note)
+        return Damage()
+
+    def _rewrite(self, site: Site, count: int) -> dict[int, Cell]:
+        column, relied_on = self.table[site.column], (*site.alike, *site.needs)
+        eligible = self.free(site.column) & self.intact(site.column, *relied_on)
+        for name in (site.column, *relied_on):
+            eligible &= ~self.table[name].nulls
+        cells: dict[int, Cell] = {}
+        for row in self.shuffled(eligible if site.among is None else eligible & site.among):
+            old = column[row]
+            if not old or self._states[site.column][row] != _FREE:
+                continue
+            new = site.rewrite(old)
+            if reading(new) == reading(old):
+                continue
+            if not site.alike or self.vouch(row, site.column, site.alike):
+                self.keep([row], relied_on)
+                self._states[site.column][row] = _FAULTY
+                cells[row] = new
+                if len(cells) == count:
+                    break
+        return cells

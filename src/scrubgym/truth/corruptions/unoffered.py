@@ -1,0 +1,70 @@
+"""Faults that no detector offers to repair. They take reading the brief or the table."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from functools import partial
+
+from scrubgym.observation import quote
+from scrubgym.truth.corruptions.relations import blank
+from scrubgym.truth.corruptions.scene import Damage, Scene, Site
+
+_NUMBER_WORDS = (
+    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
+    *("eleven", "twelve"),
+)
+_LONGEST_NOTED = 24
+
+
+def stated_default(scene: Scene, count: int) -> Damage:
+    """Blanks that stand for a value, as the brief says."""
+    if any(kind == "stated_default" for kind, _ in scene.spoiled):
+        return Damage()
+    damage = scene.spoil("stated_default", _default_sites(scene), count)
+    # Any other gap in the column would be read as the default too.
+    scene.keep(scene.table.ids, (edit.column for edit in damage.patch.edits))
+    return damage
+
+
+def _default_sites(scene: Scene) -> Iterator[Site]:
+    touched = {name for _, name in scene.spoiled}
+    for name in _unrelated_categories(scene):
+        column = scene.table[name]
+        value = scene.rng.choice(scene.structure.table[name].values)
+        short = max(len(name), len(value)) <= _LONGEST_NOTED
+        if short and name not in touched and not column.holds([None, ""]).any():
+            note = f"A blank {name} means {quote(value)}."
+            yield Site(name, blank, among=column.holds([value]), note=note)
+
+
+def alias(scene: Scene, count: int) -> Damage:
+    """A value under another name: one that the domain knows, or else its initials."""
+    sites = []
+    for name in _unrelated_categories(scene):
+        values = scene.table[name].values
+        names = scene.original.aliases or _initials(values)
+        usable = {v: names[v] for v in values if v in names and names[v] not in values}
+        if usable:
+            sites.append(Site(name, partial(_renamed, usable), alike=(name,)))
+    return scene.spoil("alias", sites, count)
+
+
+def _initials(values: tuple[str, ...]) -> dict[str, str]:
+    initials = {value: "".join(word[0] for word in value.split()).upper() for value in values}
+    uses = Counter(initials.values())
+    return {v: s for v, s in initials.items() if len(s) > 1 and s.isalpha() and uses[s] == 1}
+
+
+def spelled_number(scene: Scene, count: int) -> Damage:
+    """Small counts in words."""
+    words = partial(_renamed, {str(number): word for number, word in enumerate(_NUMBER_WORDS)})
+    counts = (name for name, decimals in scene.structure.decimals.items() if not decimals)
+    return scene.spoil("spelled_number", (Site(name, words) for name in counts), count)
+
+
+def _renamed(names: Mapping[str, str], text: str) -> str:
+    return names.get(text, text)
+
+
+def _unrelated_categories(scene: Scene) -> list[str]:
+    """Where a dependency would give the value away, a detector would offer it."""
+    return [name for name in scene.structure.categories if name in scene.structure.independent]
