@@ -1,0 +1,149 @@
+"""Drawing instances until one fails untouched and can be won by legal commands."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from scrubgym.envs.datacentric.cache import BYTES_PER_CELL, SHARED
+from scrubgym.envs.datacentric.dataset import Dataset
+from scrubgym.envs.datacentric.specialists import CURES
+from scrubgym.errors import ScrubgymError
+from scrubgym.seeds import Draw
+from scrubgym.table import Table
+from scrubgym.truth.labelled.damage import Draft, Victims, damaged
+from scrubgym.truth.labelled.forest import Forest
+from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
+from scrubgym.truth.labelled.population import Parts
+
+Instance = tuple[LabelledTask, LabelledTruth]
+
+ROOM = 0.05
+"""How far under its target an untouched table scores, at least."""
+_MARGIN = 0.01
+_SCENARIOS = 12
+_DRAFTS_PER_SCENARIO = 8
+_STARVING = ("imbalance", "missing", "type errors", "inconsistencies", "units", "labels")
+_CURE_FOR = {
+    "inconsistencies": "unswap",
+    "type errors": "cast",
+    "units": "rescale",
+    "duplicates": "dedupe",
+    "missing": "fill",
+    "outliers": "outliers",
+    "labels": "relabel",
+}
+
+
+class Scenario(NamedTuple):
+    victims: Victims
+    skewed: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Level:
+    """Draws the instances of one task."""
+
+    source: Callable[[np.random.Generator, bool], Parts]
+    rows: int
+    classes: int
+    faults: tuple[str, ...]
+    budget: int
+    target: float | None
+    """If None, each instance gets one between its dirty and its reference accuracy."""
+
+    def __call__(self, draw: Draw) -> Instance:
+        return SHARED.get((self, draw), lambda: self._calibrated(draw), _size)
+
+    def _calibrated(self, draw: Draw) -> Instance:
+        # A scenario gets several drafts, or those that pass most easily would crowd out the rest.
+        for round_ in range(_SCENARIOS):
+            scenario = self._scenario(draw.numpy("scenario", round_))
+            for attempt in range(_DRAFTS_PER_SCENARIO):
+                if instance := self._tried(draw, scenario, draw.numpy("draft", round_, attempt)):
+                    return instance
+        raise ScrubgymError(
+            f"{draw.task} has no room between dirty and reference accuracy: in "
+            f"{_SCENARIOS * _DRAFTS_PER_SCENARIO} tries, no damage cost {ROOM} of accuracy that "
+            "cleaning won back. The other columns may say too little about the target, or give it "
+            "away"
+        )
+
+    def _scenario(self, rng: np.random.Generator) -> Scenario:
+        """Which faults an instance has, and on which class each falls."""
+        while True:
+            present = [fault for fault in self.faults if rng.random() < 0.75]
+            aimed = [
+                f for f in present if f in _STARVING and (f == "imbalance" or rng.random() < 0.6)
+            ]
+            if aimed:
+                break
+        order = rng.permutation(self.classes).tolist()
+        victims: dict[str, int | None] = dict.fromkeys(present)
+        # One class is spared, or starving them all alike would leave the table balanced.
+        victims |= {fault: order[at % (self.classes - 1)] for at, fault in enumerate(aimed)}
+        if "duplicates" in victims:
+            victims["duplicates"] = order[0]
+        if "imbalance" in victims and victims.get("missing", 0) is None and rng.random() < 0.7:
+            del victims["missing"]
+            victims["hollow"] = order[-1]
+        return Scenario(victims, skewed=rng.random() < 0.35)
+
+    def _tried(self, draw: Draw, scenario: Scenario, rng: np.random.Generator) -> Instance | None:
+        parts = self.source(rng, scenario.skewed)
+        draft = damaged(parts, self.rows, scenario.victims, rng)
+        held_out = parts.test, parts.validation
+        dirty = max(map(Forest.fit(draft.sample()).accuracy, held_out))
+        target = self.target or _between(dirty, min(map(Forest.fit(parts.pool).accuracy, held_out)))
+        if dirty > target - ROOM:
+            return None
+        start = Dataset.of(draft.table(), parts.schema)
+        for cures, data in _treatments(start, scenario):
+            if all(data.accuracy(rows) >= target + _MARGIN for rows in held_out):
+                return self._instance(draw, parts, draft, start.table, target, cures)
+        return None
+
+    def _instance(
+        self,
+        draw: Draw,
+        parts: Parts,
+        draft: Draft,
+        table: Table,
+        target: float,
+        cures: tuple[str, ...],
+    ) -> Instance:
+        schema, clean = parts.schema, Table.of(parts.schema.write(draft.clean))
+        brief = f"Clean the table until a forest predicts {schema.label.name} at {target:.0%}."
+        task = LabelledTask(
+            draw, table, brief, self.budget, schema.rules, schema=schema, target=target
+        )
+        truth = LabelledTruth(
+            clean, draft.faults(), validation=parts.validation, test=parts.test, cures=cures
+        )
+        return task, truth
+
+
+def _between(dirty: float, reference: float) -> float:
+    return math.floor(100 * (dirty + 0.65 * (reference - dirty))) / 100
+
+
+def _treatments(data: Dataset, scenario: Scenario) -> Iterator[tuple[tuple[str, ...], Dataset]]:
+    """The cures for the faults that were aimed, then each way of balancing that may suit."""
+    cures: tuple[str, ...] = ()
+    for fault, name in _CURE_FOR.items():
+        needed = scenario.victims.get(fault) is not None
+        if (needed or (fault == name and fault in scenario.victims)) and data.advice(CURES[name]):
+            cures, data = (*cures, name), data.after(CURES[name])
+    if "imbalance" not in scenario.victims:
+        yield cures, data
+    for name in ("undersample", "jitter") if scenario.skewed else ("augment",):
+        if data.advice(CURES[name]):
+            yield (*cures, name), data.after(CURES[name])
+
+
+def _size(instance: Instance) -> int:
+    task, truth = instance
+    rows, columns = task.table.shape
+    return 2 * rows * columns * BYTES_PER_CELL + truth.validation.nbytes + truth.test.nbytes

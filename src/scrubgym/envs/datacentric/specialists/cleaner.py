@@ -1,0 +1,137 @@
+"""The cleaner: gaps, type errors, duplicates, mixed units and outliers."""
+
+import numpy as np
+
+from scrubgym.envs.datacentric.dataset import Advice, Dataset
+from scrubgym.envs.datacentric.specialists.estimates import (
+    SKEWED,
+    imbalance_cost,
+    known,
+    repair_gain,
+    rescue_gain,
+    skewness,
+    surprise,
+)
+from scrubgym.ops import Op
+from scrubgym.ops.cells import Fill, Replace, SetCells
+from scrubgym.ops.numbers import Rescale
+from scrubgym.ops.rows import DropDuplicates, DropRows
+from scrubgym.table import Cell
+from scrubgym.table.column import Mask
+from scrubgym.table.numbers import read_number
+from scrubgym.truth.labelled.forest import Floats
+from scrubgym.truth.labelled.schema import Feature
+
+OUTLYING = 5.0
+_UNIT_FACTOR = 1000
+
+
+def gaps(data: Dataset) -> Mask:
+    """By feature, then row."""
+    return np.array([data.table[feature.name].nulls for feature in data.schema.features])
+
+
+def fill(data: Dataset) -> Advice | None:
+    empty, ops, ways = gaps(data), list[Op](), list[str]()
+    for feature, values, holes in zip(
+        data.schema.features, data.sample.columns, empty, strict=True
+    ):
+        if holes.any() and len(present := known(values)):
+            way, value = _typical(feature, present)
+            ops.append(Fill(column=feature.name, value=str(feature.write(np.array([value]))[0])))
+            ways.append(f"{feature.name} with its {way}")
+    if not ops:
+        return None
+    rows = empty.any(axis=0)
+    observed = 1 - float(empty[:, rows].mean())
+    detail = f"fill the gaps: {', '.join(ways)}"
+    return Advice(int(rows.sum()), rescue_gain(data, rows), observed, detail, lambda: ops)
+
+
+def _typical(feature: Feature, values: Floats) -> tuple[str, float]:
+    if feature.levels:
+        return "mode", float(np.bincount(values.astype(int)).argmax())
+    if abs(skewness(values)) > SKEWED:
+        return "median", float(np.median(values))
+    return "mean", float(values.mean())
+
+
+def drop(data: Dataset) -> Advice | None:
+    """These rows do not train anyway, so dropping them can only lose rows that could be saved."""
+    ids = data.table.ids[gaps(data).any(axis=0)]
+    if not len(ids):
+        return None
+    op = DropRows(rows=tuple(ids.tolist()))
+    return Advice(len(ids), 0.0, 0.9, "drop the rows with a gap", lambda: [op])
+
+
+def cast(data: Dataset) -> Advice | None:
+    unreadable, ops = np.isnan(data.sample.columns) & ~gaps(data), list[Replace]()
+    for feature, cells in zip(data.schema.features, unreadable, strict=True):
+        if cells.any():
+            texts = data.table[feature.name].take(cells).values
+            mapping = {text: _readable(feature, text) for text in texts}
+            ops.append(Replace(column=feature.name, mapping=mapping))
+    if not ops:
+        return None
+    rows = unreadable.any(axis=0)
+    read = [cell is not None for op in ops for cell in op.mapping.values()]
+    detail = f"read the miswritten cells of {', '.join(op.column for op in ops)}"
+    confidence = 0.95 * sum(read) / len(read)
+    return Advice(int(rows.sum()), rescue_gain(data, rows), confidence, detail, lambda: ops)
+
+
+def _readable(feature: Feature, text: str) -> Cell:
+    if feature.levels:
+        return next((level for level in feature.levels if level.strip() == text.strip()), None)
+    return amount.plain if (amount := read_number(text)) else None
+
+
+def dedupe(data: Dataset) -> Advice | None:
+    """Copies teach the forest little, but they hide the true class sizes from the balancer."""
+    if not (copies := int((~data.distinct).sum())):
+        return None
+    seen, true = data.sample.counts(), data.sample.counts(data.distinct)
+    impact = 0.2 * abs(imbalance_cost(true) - imbalance_cost(seen))
+    return Advice(copies, impact, 0.95, "drop the repeated rows", lambda: [DropDuplicates()])
+
+
+def rescale(data: Dataset) -> Advice | None:
+    rows, ops = np.zeros(len(data.table), dtype=bool), list[Rescale]()
+    for at in data.schema.numeric:
+        feature, values = data.schema.features[at], data.sample.columns[at]
+        present = np.sort(known(values))
+        if not len(present) or (usual := present[len(present) * 2 // 5]) <= 0:
+            continue
+        large = values >= (cut := float(usual * _UNIT_FACTOR**0.5))
+        ratio = np.median(values[large]) / usual if large.sum() >= 0.03 * len(present) else 0
+        if _UNIT_FACTOR / 8 < ratio < _UNIT_FACTOR * 8:
+            rows |= large
+            places, factor = feature.decimals, 1 / _UNIT_FACTOR
+            ops.append(Rescale(column=feature.name, factor=factor, min=cut, decimals=places))
+    if not ops:
+        return None
+    detail = f"divide by {_UNIT_FACTOR} the large values of {', '.join(op.column for op in ops)}"
+    return Advice(int(rows.sum()), repair_gain(data, rows, 0.6), 0.9, detail, lambda: ops)
+
+
+def outliers(data: Dataset) -> Advice | None:
+    """It cannot tell a wild value from one in another unit or column, and overwrites them all."""
+    wild = {}
+    for at in data.schema.numeric:
+        values = data.sample.columns[at]
+        if (cells := surprise(values, values) > OUTLYING).any():
+            wild[at] = cells
+    if not wild:
+        return None
+
+    def overwrite(at: int) -> Op:
+        feature = data.schema.features[at]
+        median = feature.write(np.median(known(data.sample.columns[at]), keepdims=True))[0]
+        ids = data.table.ids[wild[at]].tolist()
+        return SetCells(column=feature.name, cells=dict.fromkeys(ids, median))
+
+    rows = np.any(list(wild.values()), axis=0)
+    impact = min(0.3 * float(rows.mean()), 0.02)
+    detail = "replace the outliers with their column's median"
+    return Advice(int(rows.sum()), impact, 0.7, detail, lambda: [overwrite(at) for at in wild])

@@ -1,0 +1,1 @@
+"""Labelled tables: the frozen forest that judges them, their sources and their faults."""

@@ -1,0 +1,54 @@
+"""Generated labelled rows: overlapping Gaussian classes, seen through columns of unlike scales."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from scrubgym.truth.labelled.forest import Sample
+from scrubgym.truth.labelled.schema import Feature, Schema
+
+HELD_OUT_ROWS = 2000
+_DECIMALS = 2
+_SPREAD = 0.1
+_LOG_SPREAD = 1.3
+
+
+class Parts(NamedTuple):
+    """Clean rows in three sets that share none. The last two are balanced."""
+
+    schema: Schema
+    pool: Sample
+    validation: Sample
+    test: Sample
+
+
+@dataclass(frozen=True)
+class Population:
+    rows: int
+    features: int
+    classes: int
+    separation: float
+    """The distance between any two class means, in standard deviations."""
+
+    def __call__(self, rng: np.random.Generator, skewed: bool) -> Parts:
+        """A new population. If `skewed`, most of its columns have a long tail."""
+        directions = np.linalg.qr(rng.standard_normal((self.features, self.classes))).Q
+        means = directions * self.separation / np.sqrt(2)
+        scales = rng.permutation(np.geomspace(20, 400, self.features))[:, None]
+        tailed = rng.permutation(self.features)[: round(0.8 * self.features) * skewed]
+
+        def sample(per_class: int) -> Sample:
+            labels = np.repeat(np.arange(self.classes), per_class)
+            latent = rng.standard_normal((self.features, len(labels)))
+            latent += np.repeat(means, per_class, axis=1)
+            values = 1 + _SPREAD * latent
+            values[tailed] = np.exp(_LOG_SPREAD * latent[tailed])
+            return Sample((scales * values).round(_DECIMALS), labels, self.classes)
+
+        schema = Schema(
+            tuple(Feature(f"x{at + 1}", _DECIMALS, min=0) for at in range(self.features)),
+            Feature("label", levels=tuple(map(str, range(self.classes)))),
+        )
+        held = -(-HELD_OUT_ROWS // self.classes)
+        return Parts(schema, sample(self.rows), sample(held), sample(held))
