@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from enum import StrEnum
 from functools import partial
+from itertools import filterfalse
 from typing import NamedTuple
 
 import numpy as np
@@ -90,9 +91,9 @@ def _check(rule: FieldRule, column: Column) -> dict[Breach, Indices]:
 
 def _tests(rule: FieldRule, column: Column) -> Iterator[tuple[Breach, Mask]]:
     def failing(test: Callable[[str], object]) -> Mask:
-        return column.holds([v for v in column.values if not test(v) and v != rule.default])
+        return column.holds(set(filterfalse(test, column.values)) - {rule.default})
 
-    yield Breach.MISSING, column.holds((None, ""))
+    yield Breach.MISSING, column.holds((None, "")) if "" in column.values else column.nulls
     if rule.type in NUMERIC:
         values = numbers(column)
         yield Breach.TYPE, values != (np.floor(values) if rule.type == "integer" else values)

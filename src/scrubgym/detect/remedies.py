@@ -12,13 +12,20 @@ from scrubgym.ops.dates import FormatDates
 from scrubgym.ops.numbers import Clip
 from scrubgym.ops.text import ChangeCase
 from scrubgym.ops.urls import AddScheme
-from scrubgym.table import Cell, Column, Table
+from scrubgym.table import Cell, Column, Patch, Table
 from scrubgym.table.numbers import numbers, plain_number, write_number
 from scrubgym.table.schema import NUMERIC, FieldRule
 
 
-def remedy(table: Table, name: str, rule: FieldRule, breach: Breach) -> Op:
-    """The op for a whole column. Where the true value is lost, it puts a plausible one."""
+def remedy(inspector: Inspector, table: Table, name: str, breach: Breach) -> Patch:
+    """Mends one breach throughout a column. Where the true value is lost, it puts a typical one."""
+    # The op is shown only the broken cells, so its work does not grow with the sound ones.
+    at = inspector.column(table, name).get(breach, table.ids[:0])
+    broken = Table({name: table[name].take(at)}, table.ids[at], table.next_id)
+    return _op(table, name, inspector.schema.columns[name], breach).run(broken).patch
+
+
+def _op(table: Table, name: str, rule: FieldRule, breach: Breach) -> Op:
     decimals = 0 if rule.type == "integer" else 2
     if breach == Breach.MISSING:
         return Fill(column=name, value=_typical(table[name], rule, decimals))
@@ -35,7 +42,7 @@ def remedy(table: Table, name: str, rule: FieldRule, breach: Breach) -> Op:
 
 def _typical(column: Column, rule: FieldRule, decimals: int) -> str:
     if rule.type in NUMERIC:
-        return write_number(float(np.nanmean(numbers(column))), decimals)
+        return write_number(float(numbers(column)[~column.nulls].mean()), decimals)
     return column.values[column.counts.argmax()]
 
 
@@ -60,7 +67,7 @@ def right_value(inspector: Inspector, table: Table, cell: BrokenCell) -> Cell:
         return write_number(np.nanmax(numbers(table[cell.column])) + 1)
     if cell.breach == Breach.MISSING:
         return rule.default
-    repaired = table.apply(remedy(table, cell.column, rule, cell.breach).run(table).patch)
+    repaired = table.apply(remedy(inspector, table, cell.column, cell.breach))
     return repaired[cell.column][cell.position]
 
 

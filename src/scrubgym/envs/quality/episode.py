@@ -1,6 +1,5 @@
 """`quality`: whole-column actions on a table of employees."""
 
-from collections.abc import Iterator
 from typing import ClassVar
 
 from scrubgym.detect.breaches import Breach
@@ -22,9 +21,8 @@ from scrubgym.envs.quality.scores import (
     quality,
     repaired_share,
 )
-from scrubgym.ops import Op
 from scrubgym.ops.rows import DropDuplicates
-from scrubgym.table import Table, Tag
+from scrubgym.table import Patch, Table, Tag
 from scrubgym.table.scalars import to_records
 from scrubgym.truth.instance import Task, Truth
 
@@ -36,6 +34,7 @@ _DTYPES: dict[Tag, str] = {
 }
 _MENDS = {
     "fill_missing": Breach.MISSING,
+    "fix_dtype": Breach.TYPE,
     "remove_outliers": Breach.RANGE,
     "normalize_format": Breach.FORMAT,
 }
@@ -70,10 +69,10 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
     def act(self, action: QualityAction) -> Move:
         if action.column:
             self.table[action.column]  # Refuses an unknown column, whatever the action.
-        before = self._quality
-        table, self.result = self.after(self._ops(action))
-        if changed := table is not self.table:
-            self._survey(table)
+        before, patch = self._quality, self._patch(action)
+        self.result = patch.summary()
+        if changed := bool(patch):
+            self._survey(self.table.apply(patch))
         finished = action.action_type == "done" or self._passes()
         return Move(classic_terms(before, self._quality, changed), finished)
 
@@ -102,17 +101,20 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
     def _passes(self) -> bool:
         return repaired_share(self._start, self._counts) > PASS_MARKS[self.task.draw.task]
 
-    def _ops(self, action: QualityAction) -> Iterator[Op]:
-        """Only for the columns that need one, which is what keeps a step fast."""
+    def _patch(self, action: QualityAction) -> Patch:
         table, verb = self.table, action.action_type
+        names = [action.column] if action.column else table.names
         if verb == "drop_duplicates" and self._counts["duplicates"]:
-            yield DropDuplicates()
-        for name in [action.column] if action.column else table.names:
-            rule = self.schema.columns[name]
-            if verb == "fix_dtype" and table[name].tag != rule.type:
-                yield remedy(table, name, rule, Breach.TYPE)
-            elif verb in _MENDS and _MENDS[verb] in self.inspector.column(table, name):
-                yield remedy(table, name, rule, _MENDS[verb])
+            return DropDuplicates().run(table).patch
+        if verb not in _MENDS:
+            return Patch()
+        if (breach := _MENDS[verb]) == Breach.TYPE:
+            due = [name for name in self.inspector.mistyped(table) if name in names]
+        else:
+            due = [name for name in names if breach in self.inspector.column(table, name)]
+        patches = [remedy(self.inspector, table, name, breach) for name in due]
+        edits = tuple(edit for patch in patches for edit in patch.edits)
+        return Patch(edits, retags=tuple(retag for patch in patches for retag in patch.retags))
 
     def _survey(self, table: Table) -> None:
         """Adopts the table, and works out all that observations and scores need of it."""

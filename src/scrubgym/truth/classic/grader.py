@@ -8,7 +8,7 @@ import numpy as np
 
 from scrubgym.detect.breaches import Inspector
 from scrubgym.table import Column, Table
-from scrubgym.table.column import NULL, Indices, Mask
+from scrubgym.table.column import Indices, Mask
 from scrubgym.table.numbers import numbers
 from scrubgym.table.schema import NUMERIC
 from scrubgym.truth.instance import Truth
@@ -45,16 +45,15 @@ def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tal
     _, wanted, found = np.intersect1d(clean.ids, table.ids, True, return_indices=True)
     mended: dict[str, list[bool]] = defaultdict(list)
     wrong: dict[str, set[int]] = {}
-    lawful: dict[str, set[int]] = {}
+    lawful: dict[str, set[int]] = defaultdict(set)
     for name, column in clean.columns.items():
         right = np.zeros(len(clean), dtype=bool)
-        lawful[name] = set()
         if mistyped := dirty[name].tag != column.tag:
             mended["mistyped"].append(table[name].tag == column.tag)
         if mistyped or table[name].tag == column.tag:
             right[wanted] = _same(column, wanted, table[name], found)
             broken = [table.ids[at].tolist() for at in inspector.column(table, name).values()]
-            lawful[name] = held.difference(*broken)
+            lawful[name] = held.difference(*broken) if broken else held
         wrong[name] = set(clean.ids[~right].tolist())
     for fault in truth.faults:
         if fault.column is None:
@@ -67,8 +66,11 @@ def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tal
 
 
 def _same(clean: Column, wanted: Indices, column: Column, found: Indices) -> Mask:
-    codes = column.spread([clean.index.get(value, NULL - 1) for value in column.values], NULL)
-    same: Mask = clean.codes[wanted] == codes[found]
-    return (
-        same | (numbers(clean)[wanted] == numbers(column)[found]) if clean.tag in NUMERIC else same
+    ours, theirs = (
+        np.array((*side.values, None), dtype=object)[side.codes[at]]
+        for side, at in ((clean, wanted), (column, found))
     )
+    same: Mask = ours == theirs
+    if clean.tag in NUMERIC and not same.all():
+        same |= numbers(clean)[wanted] == numbers(column)[found]
+    return same

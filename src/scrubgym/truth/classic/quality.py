@@ -1,23 +1,21 @@
-"""The employee tables of `quality`."""
+"""The employee tables of `quality`. Drawn as arrays: a reset comes every few steps."""
 
-import random
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from datetime import date
 
 import numpy as np
 
 from scrubgym.seeds import Draw
-from scrubgym.table import Table
-from scrubgym.table.dates import Moment, write_date
+from scrubgym.table import Cell, Column, Table
+from scrubgym.table.column import Indices
 from scrubgym.table.numbers import numbers
-from scrubgym.table.schema import NUMERIC, FieldRule, Schema
-from scrubgym.truth.classic.sheet import CITIES, DATE_FORMS, DEPARTMENTS, Sheet, day
-from scrubgym.truth.instance import Task, Truth
+from scrubgym.table.schema import FieldRule, Schema
+from scrubgym.truth.classic.sheet import CITIES, DATE_FORMS, DEPARTMENTS, days, rewritten
+from scrubgym.truth.instance import Fault, Task, Truth
 
-_ID, _MIXED_DATES = "employee_id", "last_review"
+_ID, _MIXED = "employee_id", "last_review"
 _NULL_SHARE, _MIXED_SHARE = 0.10, 0.30
 _OUTLIERS_PER_COLUMN = 5
+_WORDS = {"department": DEPARTMENTS, "city": CITIES}
 _SPANS = {
     "age": (21, 64),
     "salary": (35_000, 140_000),
@@ -35,7 +33,7 @@ _RULES = {
     "rating": FieldRule(type="number"),
     "bonus": FieldRule(type="number"),
     "weekly_hours": FieldRule(type="integer"),
-    _MIXED_DATES: FieldRule(format="date", date_order="month_first"),
+    _MIXED: FieldRule(format="date", date_order="month_first"),
 }
 
 
@@ -50,63 +48,73 @@ class Employees:
     outlier_columns: int = 0
 
     def __call__(self, draw: Draw) -> tuple[Task, Truth]:
-        rng, names = draw.random("employees"), list(_RULES)[: self.columns]
-        makers = [_maker(rng, name) for name in names[1:]]
-        first = rng.randrange(1_000, 9_000)
+        rng, names = draw.numpy("employees"), tuple(_RULES)[: self.columns]
         count = self.rows - self.duplicates
-        rows = [(first + at, *(make() for make in makers)) for at in range(count)]
-        twins = rng.sample(rows, self.duplicates)
-        for twin in twins:
-            rows.insert(rng.randint(rows.index(twin) + 1, len(rows)), twin)
-        schema = Schema(columns={name: _RULES[name] for name in names}, keys=(tuple(names),))
-        sheet, copied, seen = Sheet(rng, schema, rows), {twin[0] for twin in twins}, set()
-        for at, row in enumerate(rows):
-            if row[0] in seen:
-                sheet.mark_surplus(at)
-            seen.add(row[0])
+        people = {name: _cells(rng, name, count) for name in names}
+        twins = rng.choice(count, self.duplicates, replace=False)
+        places = np.concatenate([np.arange(count), rng.uniform(twins + 0.5, count)])
+        order = places.argsort()
+        person = np.concatenate([np.arange(count), twins])[order]
+        dirty = {name: [cells[at] for at in person.tolist()] for name, cells in people.items()}
+        faults = [Fault("duplicate", row, None) for row in np.flatnonzero(order >= count).tolist()]
         # Repeated rows hold no other fault, so that dropping them mends one kind and no other.
-        self._spoil(sheet, [at for at, row in enumerate(rows) if row[0] not in copied], names)
-        typed = [name for name in names[1:] if _RULES[name].type != "text"]
-        task, truth = sheet.instance(
-            draw, self.brief, self.budget, rng.sample(typed, self.mistyped)
+        faults += self._spoil(rng, dirty, np.flatnonzero(np.bincount(person)[person] == 1))
+        tags = {name: _RULES[name].type for name in names}
+        as_text = rng.permutation([n for n in names[1:] if tags[n] != "text"])[: self.mistyped]
+        table = Table.of(dirty, tags | dict.fromkeys(as_text.tolist(), "text"))
+        clean = replace(
+            Table.of(people, tags), ids=np.flatnonzero(order < count), next_id=self.rows
         )
-        return replace(task, rules=_bounded(schema, task.table)), truth
+        schema = Schema(
+            columns={name: _bounded(name, table[name]) for name in names}, keys=(names,)
+        )
+        return Task(draw, table, self.brief, self.budget, schema), Truth(clean, tuple(faults))
 
-    def _spoil(self, sheet: Sheet, rows: list[int], names: list[str]) -> None:
-        rng, outliers = sheet.rng, set()
-        for name in rng.sample([name for name in names if name in _SPANS], self.outlier_columns):
+    def _spoil(
+        self, rng: np.random.Generator, dirty: dict[str, list[Cell]], rows: Indices
+    ) -> list[Fault]:
+        names = [name for name in dirty if name not in (_ID, _MIXED)]
+        faults, spoilt = [], np.zeros((len(names), len(rows)), dtype=bool)
+        for name in rng.permutation([n for n in names if n in _SPANS])[
+            : self.outlier_columns
+        ].tolist():
             low, high = _SPANS[name]
-            for row in rng.sample(rows, _OUTLIERS_PER_COLUMN):
+            chosen = rng.choice(len(rows), _OUTLIERS_PER_COLUMN, replace=False)
+            spoilt[names.index(name), chosen] = True
+            for row in rows[chosen].tolist():
                 # Far enough out to lie beyond three deviations, though it widens them itself.
-                far = round(high + rng.uniform(2.5, 4) * (high - low))
-                sheet.spoil("outlier", row, name, far, recoverable=False)
-                outliers.add((row, name))
-        cells = [(row, name) for name in names[1:] if name != _MIXED_DATES for row in rows]
-        cells = [cell for cell in cells if cell not in outliers]
-        for row, name in rng.sample(cells, round(_NULL_SHARE * self.rows * self.columns)):
-            sheet.spoil("null", row, name, None, recoverable=False)
-        if _MIXED_DATES in names:
-            for row in rng.sample(rows, round(_MIXED_SHARE * self.rows)):
-                moment = Moment(date.fromisoformat(sheet.text(row, _MIXED_DATES)))
-                sheet.spoil("date", row, _MIXED_DATES, write_date(moment, rng.choice(DATE_FORMS)))
+                dirty[name][row] = str(round(high + rng.uniform(2.5, 4) * (high - low)))
+                faults.append(Fault("outlier", row, name, False))
+        nulls = round(_NULL_SHARE * self.rows * self.columns)
+        columns, at = divmod(rng.choice(np.flatnonzero(~spoilt), nulls, replace=False), len(rows))
+        for column, row in zip(columns.tolist(), rows[at].tolist(), strict=True):
+            dirty[names[column]][row] = None
+            faults.append(Fault("null", row, names[column], False))
+        if _MIXED in dirty:
+            chosen = rng.choice(rows, round(_MIXED_SHARE * self.rows), replace=False)
+            for turn, row in enumerate(chosen.tolist()):
+                dirty[_MIXED][row] = rewritten(
+                    dirty[_MIXED][row], DATE_FORMS[turn % len(DATE_FORMS)]
+                )
+                faults.append(Fault("date", row, _MIXED))
+        return faults
 
 
-def _maker(rng: random.Random, name: str) -> Callable[[], object]:
+def _cells(rng: np.random.Generator, name: str, count: int) -> list[Cell]:
+    if name == _ID:
+        return list(map(str, (rng.integers(1_000, 9_000) + np.arange(count)).tolist()))
     if _RULES[name].type == "integer":
-        return lambda: rng.randint(*_SPANS[name])
+        return list(map(str, rng.integers(*_SPANS[name], count, endpoint=True).tolist()))
     if _RULES[name].type == "number":
-        return lambda: f"{rng.uniform(*_SPANS[name]):.2f}"
-    choices = {"department": DEPARTMENTS, "city": CITIES}.get(name)
-    return (lambda: rng.choice(choices)) if choices else (lambda: day(rng))
+        return [f"{number:.2f}" for number in rng.uniform(*_SPANS[name], count).tolist()]
+    words = _WORDS.get(name) or days()
+    return [words[at] for at in rng.integers(len(words), size=count).tolist()]
 
 
-def _bounded(schema: Schema, table: Table) -> Schema:
+def _bounded(name: str, column: Column) -> FieldRule:
     """Fixes the outlier bounds once: recomputed, they would shrink with every clip."""
-    rules = dict(schema.columns)
-    for name, rule in schema.columns.items():
-        if rule.type in NUMERIC and name != _ID:
-            values = numbers(table[name])
-            mean, reach = float(np.nanmean(values)), 3 * float(np.nanstd(values, ddof=1))
-            bounds = {"min": round(mean - reach, 2), "max": round(mean + reach, 2)}
-            rules[name] = rule.model_copy(update=bounds)
-    return schema.model_copy(update={"columns": rules})
+    if name not in _SPANS:
+        return _RULES[name]
+    values = numbers(column)[~column.nulls]
+    mean, reach = float(values.mean()), 3 * float(values.std(ddof=1))
+    return FieldRule(type=_RULES[name].type, min=round(mean - reach, 2), max=round(mean + reach, 2))

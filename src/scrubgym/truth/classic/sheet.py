@@ -4,12 +4,14 @@ import random
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
+from functools import cache
 from itertools import product
 
 import numpy as np
 
 from scrubgym.seeds import Draw
 from scrubgym.table import Cell, Table, Tag
+from scrubgym.table.dates import Moment, write_date
 from scrubgym.table.schema import Schema
 from scrubgym.truth.instance import Fault, Task, Truth
 
@@ -44,8 +46,19 @@ def email(name: str, domain: str = "example.com") -> str:
     return ".".join(name.lower().split()) + "@" + domain
 
 
+@cache
+def days() -> tuple[str, ...]:
+    return tuple((date(2020, 1, 1) + timedelta(day)).isoformat() for day in range(1_500))
+
+
 def day(rng: random.Random) -> str:
-    return (date(2019, 1, 1) + timedelta(rng.randrange(2000))).isoformat()
+    return rng.choice(days())
+
+
+@cache
+def rewritten(day: str, form: str) -> str:
+    """One of `days` in one of `DATE_FORMS`."""
+    return write_date(Moment(date.fromisoformat(day)), form)
 
 
 class Sheet:

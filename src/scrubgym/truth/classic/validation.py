@@ -3,15 +3,21 @@
 import random
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date
 from decimal import Decimal
 
 from scrubgym.seeds import Draw
-from scrubgym.table.dates import Moment, write_date
 from scrubgym.table.formulas import ByPrefix, EmailOfName, NameOfEmail, Product
 from scrubgym.table.numbers import write_number
 from scrubgym.table.schema import FieldRule, Schema
-from scrubgym.truth.classic.sheet import DATE_FORMS, DEPARTMENTS, Sheet, day, email, names
+from scrubgym.truth.classic.sheet import (
+    DATE_FORMS,
+    DEPARTMENTS,
+    Sheet,
+    day,
+    email,
+    names,
+    rewritten,
+)
 from scrubgym.truth.instance import Task, Truth
 
 _GOODS = {
@@ -155,8 +161,8 @@ def _miscase(sheet: Sheet, row: int, column: str) -> None:
 
 
 def _misdate(sheet: Sheet, row: int, column: str) -> None:
-    moment = Moment(date.fromisoformat(sheet.text(row, column)))
-    sheet.spoil("format", row, column, write_date(moment, sheet.rng.choice(DATE_FORMS)))
+    form = sheet.rng.choice(DATE_FORMS)
+    sheet.spoil("format", row, column, rewritten(sheet.text(row, column), form))
 
 
 def _overshoot(sheet: Sheet, row: int, column: str) -> None:
