@@ -1,0 +1,33 @@
+"""Language models as agents, by name, and the chat that all of them are shown."""
+
+from scrubgym.agents.base import Agent
+from scrubgym.errors import ScrubgymError, missing_extra
+
+MODEL_PREFIXES = ("hf:", "openai:")
+
+
+def chat(instructions: str, text: str) -> list[dict[str, str]]:
+    """The whole prompt of a step. It has no history, since the observation is complete."""
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+
+
+def load_model_agent(name: str, temperature: float = 0.0) -> Agent:
+    """`hf:NAME_OR_FOLDER` runs in this process; `openai:MODEL` calls an endpoint."""
+    kind, _, model = name.partition(":")
+    if f"{kind}:" not in MODEL_PREFIXES or not model.strip():
+        raise ScrubgymError(
+            f"{name[:60]!r} names no model: write hf:NAME_OR_FOLDER or openai:MODEL"
+        )
+    if not 0 <= temperature < float("inf"):
+        raise ScrubgymError("the temperature must be a number, 0 or more")
+    if kind == "openai":
+        from scrubgym.agents.endpoint import Endpoint
+        from scrubgym.agents.openai import RemoteModel
+
+        return RemoteModel(model, Endpoint.from_environment(), temperature)
+    try:
+        from scrubgym.agents.hf import LocalModel
+        from scrubgym.agents.weights import load
+    except ModuleNotFoundError as error:
+        raise missing_extra("train", f"the agent {name}") from error
+    return LocalModel(*load(model), temperature=temperature)

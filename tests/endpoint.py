@@ -1,0 +1,83 @@
+"""An OpenAI-compatible server on loopback that answers from a script."""
+
+import json
+import threading
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+HANG = object()
+"""An answer that never comes."""
+
+
+@dataclass(frozen=True)
+class Raw:
+    """An answer with any status and body."""
+
+    status: int
+    body: str = '{"error": {"message": "scripted failure"}}'
+
+
+@dataclass
+class Scripted:
+    url: str
+    requests: list = field(default_factory=list)
+    """The body of each request, and its `Authorization` header under `authorization`."""
+
+    @property
+    def env(self):
+        """The settings that point an `openai:` agent here."""
+        return {"API_BASE_URL": self.url, "API_KEY": "a-key-for-tests", "MODEL_NAME": "scripted"}
+
+
+@contextmanager
+def endpoint(*script):
+    """Gives the answers in turn, and the last one from then on.
+
+    An answer is the model's text, None for a message with no content, a `Raw`, `HANG`, or a
+    function from the observation's text to one of these.
+    """
+    lock, closing = threading.Lock(), threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            with lock:
+                answer = script[min(len(served.requests), len(script) - 1)]
+                served.requests.append(request | {"authorization": self.headers["Authorization"]})
+            if callable(answer):
+                answer = answer(request["messages"][-1]["content"])
+            if answer is HANG:
+                closing.wait()
+                return
+            raw = answer if isinstance(answer, Raw) else Raw(200, _completion(request, answer))
+            self.send_response(raw.status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Content-Length", str(len(raw.body.encode())))
+            self.send_header("Retry-After-Ms", "1")
+            self.end_headers()
+            self.wfile.write(raw.body.encode())
+
+        def log_message(self, *_):
+            pass
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        served = Scripted(f"http://127.0.0.1:{server.server_port}/v1")
+        thread = threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True)
+        thread.start()
+        try:
+            yield served
+        finally:
+            closing.set()
+            server.shutdown()
+
+
+def _completion(request, text):
+    """It counts a word as a token."""
+    prompt = sum(len(message["content"].split()) for message in request["messages"])
+    return json.dumps(
+        {
+            "choices": [{"index": 0, "message": {"role": "assistant", "content": text}}],
+            "usage": {"prompt_tokens": prompt, "completion_tokens": len((text or "").split())},
+        }
+    )
