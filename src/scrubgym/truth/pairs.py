@@ -61,17 +61,17 @@ def score_pair(dirty: Table, clean: Table, table: Table) -> PairScore:
     added = int((table.ids >= dirty.next_id).sum()) * len(clean.names)
     before, after, changed, repaired, damaged = 0, added, added, 0, 0
     for name in clean.names:
-        was = mismatches(clean, dirty, name, _reading)
-        now = mismatches(clean, table, name, _reading)
+        was = mismatches(clean, dirty, name, pair_reading)
+        now = mismatches(clean, table, name, pair_reading)
         before += int(was.sum())
         after += int(now.sum())
-        changed += int(mismatches(dirty, table, name, _reading).sum())
+        changed += int(mismatches(dirty, table, name, pair_reading).sum())
         repaired += int((was & ~now).sum())
         damaged += int((now & ~was).sum())
     return PairScore(before, after, changed, repaired, damaged)
 
 
-def _reading(cell: Cell) -> str | Decimal | None:
+def pair_reading(cell: Cell) -> str | Decimal | None:
     text = (cell or "").strip()
     if text.lower() in _EMPTY:
         return None
