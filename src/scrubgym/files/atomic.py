@@ -16,7 +16,7 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(os.path.realpath(path))
     if target.exists() and not target.is_file():
         raise ScrubgymError(f"cannot write {path}: it is not a regular file")
-    draft = target.with_name(f".partial-{secrets.token_hex(4)}{target.suffix[:16]}")
+    draft = target.with_name(f".partial-{secrets.token_hex(4)}{Path(path).suffix[:16]}")
     try:
         draft.touch(exist_ok=False)
     except OSError as error:

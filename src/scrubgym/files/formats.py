@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import polars as pl
+
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.delimited import read_delimited, write_delimited
@@ -91,14 +93,18 @@ def write_document(document: Document, table: Table, path: Path) -> list[str]:
     return []
 
 
+def formula_like(cells: pl.Series) -> pl.Series:
+    """The positions of the cells that a spreadsheet may run when it opens a CSV file."""
+    suspects = cells.str.contains(_FORMULA).arg_true()
+    return suspects.filter(~cells.gather(suspects).str.contains(_FIGURE))
+
+
 def _formula_notes(document: Document, table: Table) -> list[str]:
     notes = []
     for (name, column), header in zip(table.columns.items(), document.headers, strict=True):
         cells = to_series(name, column)
         cells = cells.clear(1).fill_null(header).append(cells)
-        suspects = cells.str.contains(_FORMULA).arg_true()
-        suspects = suspects.filter(~cells.gather(suspects).str.contains(_FIGURE))
-        if len(suspects):
+        if len(suspects := formula_like(cells)):
             places = [document.settings.header_row or 0, *document.places[table.ids].tolist()]
             notes.append(
                 f"a spreadsheet may run {quote(cells[suspects[0]])} as a formula; it is kept as it "

@@ -40,7 +40,3 @@ class ReadSettings(BaseModel):
         if len(separator) != 1 or not separator.isascii() or separator in '"\r\n\0':
             raise ValueError(f"give one ASCII character, or one of {', '.join(SEPARATORS)}")
         return separator
-
-    def over(self, others: "ReadSettings") -> "ReadSettings":
-        """These settings, and the others' where these say nothing."""
-        return others.model_copy(update=self.model_dump(exclude_defaults=True))

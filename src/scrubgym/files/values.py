@@ -92,6 +92,8 @@ _PARSERS: dict[type, Callable[[str], Any]] = {
     bool: lambda text: bool(("false", "true").index(text.lower())),
     int: _integer,
     float: _float,
+    np.integer: _integer,
+    np.floating: _float,
     Decimal: lambda text: Decimal(_numeral(text)),
     dt.datetime: _iso(dt.datetime),
     dt.date: _iso(dt.date),

@@ -1,0 +1,46 @@
+"""The change log: one line for each cell that a step changed or removed."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import polars as pl
+
+from scrubgym.files.document import Document
+from scrubgym.table import Column
+from scrubgym.table.column import Indices
+from scrubgym.table.frames import to_series
+from scrubgym.workbench import Applied
+
+ROW_REMOVED = "row_removed"
+_SCHEMA = pl.Schema(
+    {"step": pl.Int64(), "row": pl.Int64()}
+    | dict.fromkeys(("column", "old", "new", "repair"), pl.String())
+)
+
+
+def repair_name(applied: Applied) -> str:
+    return str(applied.finding.kind) if applied.finding else applied.op.name
+
+
+def change_log(document: Document, steps: Sequence[Applied]) -> pl.DataFrame:
+    """`row` counts as in the input file, and `step` is the op's place in the recipe."""
+    parts = [pl.DataFrame(schema=_SCHEMA)]
+    for step, applied in enumerate(steps, 1):
+        for rows, name, old, new, repair in _entries(document, applied):
+            cells = [pl.Series("row", document.places[rows]), to_series("old", old)]
+            part = pl.DataFrame([*cells, to_series("new", new)])
+            part = part.with_columns(step=step, column=pl.lit(name), repair=pl.lit(repair))
+            parts.append(part.select(_SCHEMA.names()).cast(_SCHEMA))
+    return pl.concat(parts).sort("step", "row", maintain_order=True)
+
+
+def _entries(
+    document: Document, applied: Applied
+) -> Iterator[tuple[Indices, str, Column, Column, str]]:
+    patch = applied.effect.patch
+    for edit in patch.edits:
+        yield edit.rows, edit.column, edit.old, edit.new, repair_name(applied)
+    if removed := patch.removed:
+        nothing = Column((), np.full(len(removed.ids), -1, dtype=np.int32))
+        for name, column in zip(document.table.names, removed.columns, strict=True):
+            yield removed.ids, name, column, nothing, ROW_REMOVED

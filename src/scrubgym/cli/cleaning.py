@@ -1,0 +1,158 @@
+"""What `clean` and `replay` share: the flags for reading a file, and what they print and ask."""
+
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from scrubgym.cleaner import Cleaning
+    from scrubgym.detect import Finding
+
+_LISTED = 15
+_PROMPT = "Apply? [y]es, [n]o, [e]ach value in turn, [s]top asking: "
+
+
+def _reading(*names: str, **options: Any) -> Any:
+    return typer.Option(*names, rich_help_panel="Reading the file", **options)
+
+
+File = Annotated[
+    Path, typer.Argument(metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON or JSON Lines.")
+]
+Output = Annotated[
+    Path | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="OUT",
+        help="By default NAME.clean.EXT. Its ending sets the format.",
+    ),
+]
+Keep = Annotated[
+    list[str] | None, typer.Option(metavar="COLUMN", help="Leave this column as it is. Repeatable.")
+]
+Encoding = Annotated[str | None, _reading(help="Such as cp1250 or shift_jis.")]
+Separator = Annotated[str | None, _reading(help="A character, or comma, semicolon, tab or pipe.")]
+HeaderRow = Annotated[
+    int | None, _reading(metavar="N", help="The header's row, from 1; 0 if there is none.")
+]
+FooterRows = Annotated[int | None, _reading(metavar="N", help="Leave out the last N rows.")]
+Sheet = Annotated[str | None, _reading(help="A workbook's sheet, by name or number.")]
+Ragged = Annotated[bool, _reading("--ragged", help="Rows may lack their last, empty fields.")]
+NoQuotes = Annotated[bool, _reading("--no-quotes", help="Quote marks are ordinary characters.")]
+
+
+def read_flags(context: typer.Context) -> dict[str, Any]:
+    """The read settings that the user gave."""
+    from scrubgym.files import ReadSettings
+
+    flags = {name: context.params[name] for name in ReadSettings.model_fields}
+    return {name: flag for name, flag in flags.items() if flag is not None and flag is not False}
+
+
+@contextmanager
+def working(title: str) -> Iterator[Callable[[int, int], None] | None]:
+    """A progress bar on a terminal. The work in all is not known ahead, so a log gets no lines."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from scrubgym.cli.display import progress_bar
+
+    with progress_bar(title) as advance:
+        yield advance
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def finding_line(finding: "Finding", shown: int = 2) -> str:
+    from scrubgym.workbench import word
+
+    where = "+".join(map(word, finding.columns)) or "rows"
+    sureness = "" if finding.lossless else f", {int(finding.confidence * 100 + 1e-9)}% sure"
+    kind = str(finding.kind).replace("_", " ")
+    return f"{where}: {kind}{sureness}: {finding.evidence(shown)}"
+
+
+def print_lines(title: str, lines: Sequence[str]) -> None:
+    if lines:
+        more = [f"and {len(lines) - _LISTED} more"] * (len(lines) > _LISTED)
+        print("\n  ".join([f"{title}:", *lines[:_LISTED], *more]))
+
+
+def print_notes(cleaning: "Cleaning") -> None:
+    sys.stdout.flush()
+    for note in cleaning.notes:
+        print(f"warning: {note}", file=sys.stderr)
+
+
+def print_outcome(cleaning: "Cleaning", written: Sequence[Path]) -> None:
+    from scrubgym.cleaner.report import cells_changed
+    from scrubgym.workbench import word
+
+    document, bench = cleaning.document, cleaning.bench
+    rows, columns = document.table.shape
+    removed = rows - len(bench.table)
+    print(
+        f"{plural(rows, 'row')}, {plural(columns, 'column')}: "
+        f"{plural(cells_changed(document, bench).total(), 'cell')} changed"
+        + f", {plural(removed, 'row')} removed"
+        * (removed > 0)
+    )
+    repairs = [
+        finding_line(step.finding)
+        if step.finding and step.op is step.finding.op
+        else f"{word(getattr(step.op, 'column', 'rows'))}: {step.op.name.replace('_', ' ')}: "
+        f"{step.effect.patch.summary()}"
+        for step in bench.applied
+    ]
+    print_lines("Repaired", repairs)
+    print_lines("Left for you", [finding_line(finding) for finding in cleaning.findings])
+    print(f"Wrote {', '.join(map(str, written))}")
+    print_notes(cleaning)
+
+
+def review(cleaning: "Cleaning") -> None:
+    """Asks about each open finding. The end of the input stops the questions."""
+    from scrubgym.files.document import listed
+
+    while cleaning.findings:
+        finding = cleaning.findings[0]
+        rows = listed(cleaning.document.places[finding.rows].tolist())
+        print(f"\n{finding_line(finding, shown=8)}\n  row {rows}; {len(cleaning.findings)} open")
+        answer = _ask(_PROMPT, "ynes")
+        if answer == "s":
+            break
+        spared = _spared(finding) if answer == "e" else set()
+        if answer == "n" or (spared and spared == {change.old for change in finding.changes}):
+            cleaning.reject(finding)
+        elif answer == "y" or finding.changes:
+            cleaning.accept(finding, sorted(spared, key=str))
+        else:
+            print("This finding has no separate values.")
+    print()
+
+
+def _spared(finding: "Finding") -> set[str | None]:
+    """The values that the user does not want changed. After a stop, that is all the rest."""
+    spared, answer = set(), ""
+    for change in finding.changes:
+        if answer != "s":
+            answer = _ask(f"  {change}? [y]es, [n]o, [s]pare the rest: ", "yns")
+        if answer != "y":
+            spared.add(change.old)
+    return spared
+
+
+def _ask(prompt: str, letters: str) -> str:
+    try:
+        while (answer := input(prompt).strip().lower()[:1]) not in tuple(letters):
+            pass
+    except EOFError:
+        return "s"
+    return answer
