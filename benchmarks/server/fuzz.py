@@ -15,9 +15,10 @@ def fuzz(url: str, examples: int, phases: str) -> subprocess.CompletedProcess[st
         *("--checks", "not_a_server_error", "--phases", phases, "--max-examples", str(examples)),
         *("--seed", "0", "--generation-database", "none", "--request-timeout", "120"),
     ]
-    direct = {**os.environ, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}
+    hooks = Path(__file__).with_name("fuzz_hooks.py")
+    env = {**os.environ, "no_proxy": "127.0.0.1", "SCHEMATHESIS_HOOKS": str(hooks)}
     with tempfile.TemporaryDirectory() as scratch:
-        return subprocess.run(command, capture_output=True, text=True, env=direct, cwd=scratch)
+        return subprocess.run(command, capture_output=True, text=True, env=env, cwd=scratch)
 
 
 def main() -> None:

@@ -10,6 +10,7 @@ from openenv.core.env_server.http_server import HTTPEnvServer
 import scrubgym
 from scrubgym.envs.episode import Preset
 from scrubgym.server import plain, refusals, schemas
+from scrubgym.server.description import describe_bodies
 from scrubgym.server.guard import Guard
 from scrubgym.server.openenv_env import OpenEnvEnvironment
 from scrubgym.server.session import PublicState, Session
@@ -58,6 +59,7 @@ def _serving(name: str, tasks: dict[str, Preset], sessions: Store[Session]) -> F
     app.router.routes[:] = [r for r in app.router.routes if getattr(r, "path", "") != "/mcp"]
     app.post("/mcp", tags=["Environment Info"])(mcp)
     app.include_router(plain.router)
+    describe_bodies(app, tasks, actions)
     return app
 
 

@@ -54,23 +54,11 @@ async def _caller(
 Caller = Annotated[_Caller, Depends(_caller)]
 
 
-def _body(schema: dict[str, Any], example: object, *, required: bool) -> dict[str, Any]:
-    """Describes a body that the route reads itself, since `curl -d` labels JSON as a form."""
-    content = {"application/json": {"schema": schema, "example": example}}
-    return {"requestBody": {"required": required, "content": content}}
-
-
 def _json(answer: dict[str, Any]) -> Response:
     return Response(to_json(answer, inf_nan_mode="null"), media_type="application/json")
 
 
-@router.post(
-    "/reset",
-    response_model=Answer,
-    openapi_extra=_body(
-        Reset.model_json_schema(), {"task_id": "repair_easy", "seed": 0}, required=False
-    ),
-)
+@router.post("/reset", response_model=Answer)
 async def reset(
     request: Request,
     caller: Caller,
@@ -88,11 +76,7 @@ async def reset(
     return _json(await caller.run(lambda session: session.reset(asked), keep=True))
 
 
-@router.post(
-    "/step",
-    response_model=Answer,
-    openapi_extra=_body({"type": ["object", "string"]}, {"message": "apply 1"}, required=True),
-)
+@router.post("/step", response_model=Answer)
 async def step(request: Request, caller: Caller) -> Response:
     """Takes an action as `/schema` describes it, or a model's text, bare or as `{"action": ...}`.
 
