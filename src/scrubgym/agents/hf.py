@@ -1,0 +1,127 @@
+"""A local language model as an agent, playing many episodes side by side."""
+
+import random
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import torch
+
+from scrubgym.agents.base import Reply, Turn
+from scrubgym.agents.models import chat
+from scrubgym.agents.prefixes import ATTENTION, PrefixTree
+
+_KEPT_NODES = 40_000
+_KEPT_REPLIES = 50_000
+_NEW_NODES_PER_PASS = 1_500
+
+
+def prompt_ids(tokenizer: Any, instructions: str, text: str) -> list[int]:
+    for special in tokenizer.all_special_tokens:  # A cell must not be able to end the user's turn.
+        text = text.replace(special, f"{special[0]} {special[1:]}")
+    messages = chat(instructions, text)
+    return list(tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"])
+
+
+@dataclass
+class _Draft:
+    prompt: list[int]
+    chance: random.Random
+    tokens: list[int] = field(default_factory=list)
+    logprobs: list[float] = field(default_factory=list)
+
+
+class LocalModel:
+    """It remembers what it has computed: after a change to the weights, make a new one."""
+
+    batch_size = 64
+
+    def __init__(
+        self, model: Any, tokenizer: Any, temperature: float = 0.0, max_tokens: int = 64
+    ) -> None:
+        self._model, self._tokenizer = model, tokenizer
+        self._temperature, self._max_tokens = temperature, max_tokens
+        ends = model.generation_config.eos_token_id
+        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        self._tree = PrefixTree(model, remember=True)
+        self._replies: dict[tuple[str, str, int], Reply] = {}
+
+    def act(self, turns: Sequence[Turn]) -> list[Reply]:
+        if len(self._replies) > _KEPT_REPLIES:
+            self._replies.clear()
+        keys = [(t.instructions, t.text, t.seed if self._temperature else 0) for t in turns]
+        asked = [key for key in dict.fromkeys(keys) if key not in self._replies]
+        prompts = {view: prompt_ids(self._tokenizer, *view) for view in {key[:2] for key in asked}}
+        room = getattr(self._model.config, "max_position_embeddings", torch.inf) - self._max_tokens
+        drafts = {key: _Draft(prompts[key[:2]], random.Random(key[2])) for key in asked}
+        self._write([draft for draft in drafts.values() if len(draft.prompt) <= room])
+        self._replies |= {key: self._reply(draft) for key, draft in drafts.items()}
+        return [self._replies[key] for key in keys]
+
+    def _reply(self, draft: _Draft) -> Reply:
+        if not draft.tokens:
+            return Reply("", failure=f"the model has no room for {len(draft.prompt)} prompt tokens")
+        text = self._tokenizer.decode(draft.tokens, skip_special_tokens=True)
+        counts = len(draft.prompt), len(draft.tokens)
+        return Reply(text, *counts, tuple(draft.tokens), tuple(draft.logprobs))
+
+    def _write(self, drafts: list[_Draft]) -> None:
+        model = self._model
+        half = model.dtype != torch.float32
+        with torch.no_grad(), torch.autocast(model.device.type, model.dtype, enabled=half):
+            if model.config._attn_implementation == ATTENTION:
+                self._write_over_tree(drafts)
+            elif drafts:
+                self._write_by_generate(drafts)
+
+    def _write_over_tree(self, drafts: list[_Draft]) -> None:
+        if self._tree.size > _KEPT_NODES:
+            self._tree = PrefixTree(self._model, remember=True)
+        while drafts := [draft for draft in drafts if not self._is_complete(draft)]:
+            sharing: dict[tuple[int, ...], list[_Draft]] = {}
+            for draft in drafts:
+                sharing.setdefault((*draft.prompt, *draft.tokens), []).append(draft)
+            for rows in self._tree.passes(sorted(sharing), _NEW_NODES_PER_PASS):
+                logits, index = self._tree.logits(rows, [1] * len(rows))
+                for row, place in zip(rows, index.tolist(), strict=True):
+                    self._extend(sharing[row], logits[place])
+
+    def _write_by_generate(self, drafts: list[_Draft]) -> None:
+        """For the architectures that the prefix tree does not cover."""
+
+        def choose(_: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            chosen = torch.full_like(scores, -torch.inf)
+            for row, draft in enumerate(drafts):
+                if not self._is_complete(draft):
+                    self._extend([draft], scores[row].float())
+                chosen[row, draft.tokens[-1]] = 0.0
+            return chosen
+
+        prompts = {"input_ids": [draft.prompt for draft in drafts]}
+        self._model.generate(
+            **self._tokenizer.pad(prompts, padding_side="left", return_tensors="pt").to(
+                self._model.device
+            ),
+            logits_processor=[choose],
+            max_new_tokens=self._max_tokens,
+            do_sample=False,
+            repetition_penalty=1.0,
+            eos_token_id=sorted(self._ends),
+            pad_token_id=self._tokenizer.pad_token_id,
+        )
+
+    def _is_complete(self, draft: _Draft) -> bool:
+        return len(draft.tokens) >= self._max_tokens or not self._ends.isdisjoint(draft.tokens[-1:])
+
+    def _extend(self, drafts: list[_Draft], logits: torch.Tensor) -> None:
+        """Each draft draws from its own stream, so that its company in the batch does not matter."""
+        logprobs = (logits / (self._temperature or 1.0)).log_softmax(-1)
+        if self._temperature:
+            below = logprobs.exp().cumsum(-1, dtype=torch.float64)
+            draws = below.new_tensor([draft.chance.random() for draft in drafts])
+            tokens = torch.searchsorted(below, draws * below[-1]).tolist()
+        else:
+            tokens = [int(logits.argmax())] * len(drafts)
+        for draft, token in zip(drafts, tokens, strict=True):
+            draft.tokens.append(token)
+            draft.logprobs.append(float(logprobs[token]))

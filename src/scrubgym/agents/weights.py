@@ -1,0 +1,71 @@
+"""Loading a causal language model, or a LoRA adapter on one, from a folder or the model hub."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from safetensors import SafetensorError
+from transformers import AutoConfig, AutoModelForCausalLM, AutoTokenizer, BitsAndBytesConfig
+from transformers.utils import find_adapter_config_file
+
+from scrubgym.agents import prefixes
+from scrubgym.errors import ScrubgymError
+
+# On import it warns of an optional kernel that nothing here needs.
+logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
+transformers.logging.disable_progress_bar()
+
+
+def load(name: str) -> tuple[Any, Any]:
+    """The model, with its adapter if `name` is one, and the tokenizer."""
+    with _fetching(name):
+        if not find_adapter_config_file(name):
+            return load_base(name)
+        from peft import PeftConfig, PeftModel
+
+        model, tokenizer = load_base(PeftConfig.from_pretrained(name).base_model_name_or_path)
+        return PeftModel.from_pretrained(model, name), tokenizer
+
+
+def load_base(name: str, four_bit: bool = False) -> tuple[Any, Any]:
+    dtype = torch.bfloat16 if _fast_at_bfloat16() else torch.float32
+    quantization = BitsAndBytesConfig(
+        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype
+    )
+    with _fetching(name):
+        config = AutoConfig.from_pretrained(name)
+        tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
+        if not tokenizer.chat_template:
+            raise ScrubgymError(f"{name} has no chat template: use an instruction-tuned model")
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        model = AutoModelForCausalLM.from_pretrained(
+            name,
+            dtype=dtype,
+            device_map={"": torch.cuda.current_device() if torch.cuda.is_available() else "cpu"},
+            attn_implementation=prefixes.ATTENTION if prefixes.supports(config) else None,
+            quantization_config=quantization if four_bit else None,
+        )
+    return model, tokenizer
+
+
+def _fast_at_bfloat16() -> bool:
+    if torch.cuda.is_available():
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return bool(torch.cpu._is_avx512_bf16_supported())
+
+
+@contextmanager
+def _fetching(name: str) -> Iterator[None]:
+    # Else a mistyped folder would be looked up on the hub, and reported as a missing repository.
+    folder = Path(name)
+    if not folder.is_dir() and (name.count("/") > 1 or ("/" in name and folder.parent.is_dir())):
+        raise ScrubgymError(f"cannot load the model {name}: there is no such folder")
+    try:
+        yield
+    except (OSError, ValueError, RuntimeError, SafetensorError) as error:
+        cause = str(error).strip().partition("\n")[0][:300]
+        raise ScrubgymError(f"cannot load the model {name}: {cause}") from error
