@@ -23,6 +23,8 @@ Instance = tuple[LabelledTask, LabelledTruth]
 ROOM = 0.05
 """How far under its target an untouched table scores, at least."""
 _MARGIN = 0.01
+_HOLLOW = 0.4
+_SKEWED = 0.4
 _SCENARIOS = 12
 _DRAFTS_PER_SCENARIO = 8
 _STARVING = ("imbalance", "missing", "type errors", "inconsistencies", "units", "labels")
@@ -39,6 +41,8 @@ _CURE_FOR = {
 
 class Scenario(NamedTuple):
     victims: Victims
+    thin: int | None
+    """The class that no repair restores, so that the table has to be balanced."""
     skewed: bool
 
 
@@ -46,7 +50,7 @@ class Scenario(NamedTuple):
 class Level:
     """Draws the instances of one task."""
 
-    source: Callable[[np.random.Generator, bool], Parts]
+    source: Callable[[np.random.Generator, int | None], Parts]
     rows: int
     classes: int
     faults: tuple[str, ...]
@@ -86,13 +90,17 @@ class Level:
         victims |= {fault: order[at % (self.classes - 1)] for at, fault in enumerate(aimed)}
         if "duplicates" in victims:
             victims["duplicates"] = order[0]
-        if "imbalance" in victims and victims.get("missing", 0) is None and rng.random() < 0.7:
+        # A shortage of usable rows is an imbalance too, so hollow rows can stand for both faults.
+        if "missing" in victims and "imbalance" in victims and rng.random() < _HOLLOW:
             del victims["missing"]
-            victims["hollow"] = order[-1]
-        return Scenario(victims, skewed=rng.random() < 0.35)
+            victims["hollow"] = victims.pop("imbalance")
+        thin = victims.get("imbalance", victims.get("hollow"))
+        # In a long tail, a swapped or rescaled cell cannot be told from a sound one.
+        skewed = rng.random() < _SKEWED and not {"inconsistencies", "units"} & set(aimed)
+        return Scenario(victims, thin, skewed)
 
     def _tried(self, draw: Draw, scenario: Scenario, rng: np.random.Generator) -> Instance | None:
-        parts = self.source(rng, scenario.skewed)
+        parts = self.source(rng, (scenario.thin or 0) if scenario.skewed else None)
         draft = damaged(parts, self.rows, scenario.victims, rng)
         held_out = parts.test, parts.validation
         dirty = max(map(Forest.fit(draft.sample()).accuracy, held_out))
@@ -136,9 +144,9 @@ def _treatments(data: Dataset, scenario: Scenario) -> Iterator[tuple[tuple[str, 
         needed = scenario.victims.get(fault) is not None
         if (needed or (fault == name and fault in scenario.victims)) and data.advice(CURES[name]):
             cures, data = (*cures, name), data.after(CURES[name])
-    if "imbalance" not in scenario.victims:
+    if scenario.thin is None:
         yield cures, data
-    for name in ("undersample", "jitter") if scenario.skewed else ("augment",):
+    for name in ("undersample", "jitter") if scenario.skewed else ("augment", "jitter"):
         if data.advice(CURES[name]):
             yield (*cures, name), data.after(CURES[name])
 

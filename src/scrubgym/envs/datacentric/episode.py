@@ -41,7 +41,7 @@ class DatacentricEpisode(Episode[Command]):
     policies: ClassVar[Mapping[str, Policy]] = policies.POLICIES
     oracle = scripts.oracle
     probes: ClassVar[Mapping[str, Script]] = scripts.PROBES
-    revealed = frozenset({"current_accuracy", "baseline_accuracy"})
+    padding = "inspect_dataset"
 
     task: LabelledTask
     truth: LabelledTruth

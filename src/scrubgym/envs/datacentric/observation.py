@@ -85,7 +85,7 @@ class DatacentricObservation(Observation):
             },
             "next": self.plan,
         }
-        rows = f" rows {self.rows_preserved_pct:.0f}%" * (self.rows_preserved_pct < 100)
+        rows = f" rows {self.rows_preserved_pct:.0f}%" * (self.rows_preserved_pct < 99)
         lines = [
             f"target {points(self.target_accuracy)}",
             *(f"{name}: {' '.join(items)}" for name, items in lists.items() if items),

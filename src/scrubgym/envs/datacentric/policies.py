@@ -5,6 +5,7 @@ import random
 from scrubgym.agents.base import Policy
 from scrubgym.envs.datacentric.observation import DatacentricObservation, Recommendation
 from scrubgym.envs.datacentric.specialists import OFFERED_BY
+from scrubgym.envs.datacentric.specialists.analyst import SURE
 
 VERBS = (
     "inspect_dataset",
@@ -44,12 +45,17 @@ def playbook(seen: DatacentricObservation, _: random.Random) -> str:
 
 
 def heuristic(seen: DatacentricObservation, _: random.Random) -> str:
-    """Follows the analyst's plan and, if that falls short, tries the other ways to balance."""
-    if "analyst" not in seen.asked:
-        return "query_analyst"
+    """Follows the analyst's plan and, if that falls short, tries the other ways to balance.
+
+    It also finds its way back from others' mistakes, since it teaches models that make them.
+    """
     if seen.budget_remaining <= 1 or (seen.validated and seen.gap >= 1):
         return "submit"
-    kept = [attempt for attempt in seen.attempts if attempt.fate == "kept"]
+    kept = [attempt.cure for attempt in seen.attempts if attempt.fate == "kept"]
+    if any(_misstep(cure, seen) for cure in kept):
+        return "undo"
+    if "analyst" not in seen.asked:
+        return "query_analyst"
     undone = {a.cure: a.gap for a in seen.attempts if a.fate == "undone" and a.gap is not None}
     offer = next((r for r in seen.recommendations if _promising(r, seen, undone)), None)
     if not seen.validated and (len(kept) == 1 or not (offer or seen.plan)):
@@ -58,15 +64,27 @@ def heuristic(seen: DatacentricObservation, _: random.Random) -> str:
         return f"apply {offer.number}"
     if seen.plan:
         return f"query_{seen.plan[0]}"
-    return "submit" if seen.gap >= 0 else _retry(seen, kept[-1].cure if kept else "", undone)
+    return "submit" if seen.gap >= 0 else _retry(seen, kept[-1] if kept else "", undone)
+
+
+def _misstep(cure: str, seen: DatacentricObservation) -> bool:
+    """Each of these hides what the right cure needs to see."""
+    return cure in ("drop", "oversample") or (cure == "fill" and "hollow" in seen.diagnosis)
 
 
 def _promising(offer: Recommendation, seen: DatacentricObservation, undone: dict[str, int]) -> bool:
     if offer.cure in _BALANCING:
-        return offer.cure == _next_balancing(undone) or offer.cure not in undone
+        due = offer.cure == _next_balancing(undone) or offer.cure not in undone
+        return due and not seen.plan
     if offer.cure == "relabel":
-        return "labels" in seen.diagnosis and not (seen.plan[:1] == ("cleaner",))
-    return offer.cure != "oversample" and offer.impact > 0 and offer.confidence >= 0.5
+        return "labels" in seen.diagnosis and "cleaner" not in seen.plan
+    if (
+        offer.cure == "outliers"
+        and seen.plan[:1] == ("validator",)
+        and "validator" not in seen.asked
+    ):
+        return False  # It would overwrite swapped cells, which the validator can restore.
+    return not _misstep(offer.cure, seen) and offer.impact > 0 and offer.confidence >= SURE
 
 
 def _next_balancing(undone: dict[str, int]) -> str:

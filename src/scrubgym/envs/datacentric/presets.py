@@ -26,7 +26,7 @@ def _generated(
 PRESETS = (
     _generated("task_0_tutorial", Population(100, 4, 2, 2.2), ("missing",), 30, 0.73),
     _generated("task_1_easy", Population(200, 5, 2, 2.6), _EASY, 25, 0.79),
-    _generated("task_2_medium", Population(500, 7, 3, 2.8), _MEDIUM, 40, 0.74),
-    _generated("task_3_hard", Population(900, 10, 4, 3.0), _HARD, 60, 0.71),
-    _generated("task_4_expert", Population(1500, 12, 4, 3.0), _EXPERT, 60, 0.71),
+    _generated("task_2_medium", Population(500, 7, 3, 2.9), _MEDIUM, 40, 0.74),
+    _generated("task_3_hard", Population(900, 10, 4, 3.1), _HARD, 60, 0.71),
+    _generated("task_4_expert", Population(1500, 12, 4, 3.1), _EXPERT, 60, 0.71),
 )

@@ -100,7 +100,7 @@ def _swaps(draft: Draft, victim: int | None) -> None:
     pairs = [
         [a, b]
         for a, b in combinations(draft.schema.numeric, 2)
-        if max(low[a], low[b]) > 1.3 * min(high[a], high[b]) > 0
+        if max(low[a], low[b]) > 2 * min(high[a], high[b]) > 0
         and features[a].decimals == features[b].decimals
     ]
     if pairs:
@@ -144,9 +144,9 @@ def _missing(draft: Draft, victim: int | None) -> None:
 
 
 def _hollow(draft: Draft, victim: int | None) -> None:
-    """Rows that lost most of their cells. Filling them in invents rows that mislead."""
-    rows, width = draft.pick(victim, 0.5, 0.7), len(draft.columns)
-    lost = draft.rng.random((width, len(rows))).argsort(axis=0)[: width - max(width // 4, 1)]
+    """Rows that lost most of their cells. Filled in, they teach little and hide the shortage."""
+    rows, width = draft.pick(victim, 0.93, 0.96), len(draft.columns)
+    lost = draft.rng.random((width, len(rows))).argsort(axis=0)[: width - max(width // 6, 1)]
     for at in lost:
         draft.columns[at, rows] = np.nan
         draft.mark("missing", at, rows)

@@ -31,19 +31,21 @@ class Population:
     separation: float
     """The distance between any two class means, in standard deviations."""
 
-    def __call__(self, rng: np.random.Generator, skewed: bool) -> Parts:
-        """A new population. If `skewed`, most of its columns have a long tail."""
+    def __call__(self, rng: np.random.Generator, huddled: int | None) -> Parts:
+        """A new population. With `huddled`, its columns have long tails, and that class is at their
+        short end, where noise as wide as a column drowns it.
+        """
         directions = np.linalg.qr(rng.standard_normal((self.features, self.classes))).Q
         means = directions * self.separation / np.sqrt(2)
         scales = rng.permutation(np.geomspace(20, 400, self.features))[:, None]
-        tailed = rng.permutation(self.features)[: round(0.8 * self.features) * skewed]
+        if huddled is not None:
+            means *= -np.sign(means[:, huddled] - means.mean(axis=1))[:, None]
 
         def sample(per_class: int) -> Sample:
             labels = np.repeat(np.arange(self.classes), per_class)
             latent = rng.standard_normal((self.features, len(labels)))
             latent += np.repeat(means, per_class, axis=1)
-            values = 1 + _SPREAD * latent
-            values[tailed] = np.exp(_LOG_SPREAD * latent[tailed])
+            values = 1 + _SPREAD * latent if huddled is None else np.exp(_LOG_SPREAD * latent)
             return Sample((scales * values).round(_DECIMALS), labels, self.classes)
 
         schema = Schema(

@@ -17,6 +17,8 @@ _REPAIRS = {
     "outliers": "outliers",
     "relabel": "labels",
 }
+SURE = 0.5
+"""The confidence from which advice is worth taking."""
 _WORTH_A_STEP = 0.005
 _SUSPECT_LABELS = 0.02
 
@@ -34,8 +36,10 @@ def diagnose(data: Dataset) -> Diagnosis:
         advice = data.advice(CURES[name])
         if advice is None or (name == "relabel" and advice.impact < _SUSPECT_LABELS):
             continue
-        faults.append(fault)
-        if advice.impact >= _WORTH_A_STEP and advice.confidence >= 0.5:
+        sure = advice.confidence >= SURE
+        faults.append("hollow" if name == "fill" and not sure else fault)
+        # Few rows ever look surely mislabelled, and only a validation can tell.
+        if (sure or name == "relabel") and advice.impact >= _WORTH_A_STEP:
             plan.append(OFFERED_BY[name])
             data = data.after(CURES[name])
     worth = {

@@ -35,8 +35,9 @@ def rescue_gain(data: Dataset, rows: Mask) -> float:
 
 def repair_gain(data: Dataset, rows: Mask, restored: float) -> float:
     """From mending rows that already train, if that restores this share of their worth."""
-    whole = data.sample.counts(data.distinct)
-    return restored * (cost(whole - data.sample.counts(rows & data.distinct)) - cost(whole))
+    usable = data.usable & data.distinct
+    spoilt = data.sample.counts(rows & usable) / np.maximum(data.sample.counts(usable), 1)
+    return restored * imbalance_cost(1 - spoilt)
 
 
 def known(values: Floats) -> Floats:
@@ -59,10 +60,17 @@ def surprise(values: Floats, among: Floats) -> Floats:
     ordered = np.sort(known(among))
     if not len(ordered):
         return np.zeros(len(values))
-    low, middle, high = (ordered[int(len(ordered) * share)] for share in (0.25, 0.5, 0.75))
+    low, high = _densest_half(ordered)
     if low > 0 and high > 2 * low:
-        values = np.log(np.maximum(values, low * 1e-6))
-        low, middle, high = np.log([low, middle, high])
+        values, ordered = (np.log(np.maximum(v, low * 1e-6)) for v in (values, ordered))
+        low, high = _densest_half(ordered)
     if high == low:
         return np.zeros(len(values))
-    return np.asarray(np.abs(values - middle) * 1.349 / (high - low))
+    return np.asarray(np.abs(values - (low + high) / 2) * 1.349 / (high - low))
+
+
+def _densest_half(ordered: Floats) -> tuple[float, float]:
+    """Unlike the quartiles, it stays in the bulk when a whole class lies elsewhere."""
+    half = len(ordered) // 2
+    start = int((ordered[half:] - ordered[: len(ordered) - half]).argmin())
+    return float(ordered[start]), float(ordered[start + half])
