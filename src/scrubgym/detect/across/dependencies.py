@@ -7,6 +7,7 @@ import numpy as np
 from scrubgym.detect.across.dissent import Dissent, dissent
 from scrubgym.detect.across.links import Link, links
 from scrubgym.detect.across.memory import per_part
+from scrubgym.detect.across.misplaced import after_moves
 from scrubgym.detect.across.proposals import FAINTEST, Proposals, findings, share_out
 from scrubgym.detect.across.regimes import excused, regimes
 from scrubgym.detect.across.sources import disputed
@@ -35,7 +36,7 @@ def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
         involved = [*parties, *(other for link in heard for other in (*link.by, link.column))]
         excuses = tuple(regimes(table, link) for link in own)
         involved += [other for excuse in excuses for other in excuse]
-        yield from _findings(table, involved, tuple(own), heard, excuses)
+        yield from after_moves(table, _findings(table, involved, tuple(own), heard, excuses))
 
 
 @per_part

@@ -6,6 +6,7 @@ import numpy as np
 
 from scrubgym.detect.across.links import Link, links
 from scrubgym.detect.across.memory import per_part
+from scrubgym.detect.across.misplaced import after_moves
 from scrubgym.detect.across.omissions import accidental, gaps
 from scrubgym.detect.across.proposals import FAINTEST, Proposals, findings, share_out
 from scrubgym.detect.across.sources import disputed
@@ -27,7 +28,8 @@ def derivable_gaps(table: Table, rules: Rules) -> Iterator[Finding]:
                 keys.setdefault(link.column, []).append(link)
     for name, own in keys.items():
         involved = [name, *(key for link in own for key in link.by)]
-        yield from _findings(table, involved, tuple(own), accidental(table, name))
+        found = _findings(table, involved, tuple(own), accidental(table, name))
+        yield from after_moves(table, found)
 
 
 @per_part
