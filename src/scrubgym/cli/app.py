@@ -1,6 +1,7 @@
 """The `scrubgym` command. Each module of `commands` adds one, and imports late to stay quick."""
 
 import importlib
+import io
 import pkgutil
 import sys
 from typing import Annotated
@@ -32,6 +33,8 @@ def _root(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Its encoding may not hold a user's text.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="scrubgym")
     except (ScrubgymError, OSError) as error:

@@ -42,7 +42,7 @@ def load_pair(folder: Path) -> tuple[Table, Table]:
     """The folder's dirty table, and its clean one under the dirty table's column names."""
     if missing := [name for name in ("dirty.csv", "clean.csv") if not (folder / name).is_file()]:
         raise ScrubgymError(f"{folder} is not a pair: it has no {' and no '.join(missing)}")
-    dirty, clean = read_table(folder / "dirty.csv")[0], read_table(folder / "clean.csv")[0]
+    dirty, clean = (read_table(folder / f"{n}.csv", asides=True)[0] for n in ("dirty", "clean"))
     if len(dirty.names) == len(clean.names):
         columns = dict(zip(dirty.names, clean.columns.values(), strict=True))
     else:
