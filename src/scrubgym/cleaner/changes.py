@@ -1,5 +1,6 @@
 """The change log: one line for each cell that a step changed or removed."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -9,7 +10,7 @@ from scrubgym.files.document import Document
 from scrubgym.table import Column
 from scrubgym.table.column import Indices
 from scrubgym.table.frames import to_series
-from scrubgym.workbench import Applied
+from scrubgym.workbench import Applied, Workbench
 
 ROW_REMOVED = "row_removed"
 _SCHEMA = pl.Schema(
@@ -20,6 +21,16 @@ _SCHEMA = pl.Schema(
 
 def repair_name(applied: Applied) -> str:
     return str(applied.finding.kind) if applied.finding else applied.op.name
+
+
+def cells_changed(bench: Workbench) -> Counter[str]:
+    """By column, how many cells of the rows that remain were edited."""
+    edited: dict[str, list[Indices]] = {}
+    for applied in bench.applied:
+        for edit in applied.effect.patch.edits:
+            edited.setdefault(edit.column, []).append(edit.rows)
+    rows = {name: np.concatenate(parts) for name, parts in edited.items()}
+    return Counter({name: int(np.isin(bench.table.ids, ids).sum()) for name, ids in rows.items()})
 
 
 def change_log(document: Document, steps: Sequence[Applied]) -> pl.DataFrame:

@@ -1,30 +1,28 @@
 """One table on its way from a user's file or frame to its repaired copy."""
 
 import os
-import sys
 from collections.abc import Callable, Collection
-from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
-from pydantic import ValidationError
 
 from scrubgym.cleaner import levels
-from scrubgym.cleaner.changes import change_log
+from scrubgym.cleaner.changes import cells_changed, change_log, repair_name
 from scrubgym.cleaner.declared import RulesSource, load_rules
-from scrubgym.cleaner.outputs import Outputs
+from scrubgym.cleaner.outputs import write_outputs
+from scrubgym.cleaner.preview import Preview, preview
 from scrubgym.cleaner.recipe import Recipe, content_of
 from scrubgym.cleaner.replay import replay
+from scrubgym.cleaner.sources import frame_like, open_source, read_settings
 from scrubgym.detect import Finding
-from scrubgym.errors import ScrubgymError, explain
-from scrubgym.files import ReadSettings
-from scrubgym.files.atomic import atomic_path
-from scrubgym.files.document import Document
-from scrubgym.files.formats import formula_like, read_document, write_document
-from scrubgym.files.typed import from_polars, to_polars
-from scrubgym.table import Cell
-from scrubgym.workbench import Workbench
+from scrubgym.errors import ScrubgymError
+from scrubgym.observation import quote
+from scrubgym.ops import Op
+from scrubgym.table import Cell, Table
+from scrubgym.workbench import Applied, Workbench
 
 BRIEF = "A user's own table. Repair only what is surely wrong."
 
@@ -40,20 +38,17 @@ class Cleaning:
     ) -> None:
         """`source` is a path, or a Polars or pandas frame. `read` takes `ReadSettings`' fields."""
         declared = load_rules(rules)
-        try:
-            self._settings = ReadSettings(**read)
-        except ValidationError as error:
-            raise ScrubgymError(explain(error).replace("Value error, ", "")) from None
-        self._source = source
+        self._source, self._settings = source, read_settings(read)
         self.path = Path(source) if isinstance(source, str | os.PathLike) else None
-        self.document = _open(source, self._settings)
+        self.document = open_source(source, self._settings)
         self.notes = list(self.document.notes)
         """What was left out or assumed in reading, and what gave way in writing."""
-        table = self.document.table
+        table = self.document.body
         table.require(*declared.columns, *(name for key in declared.keys for name in key))
-        kept = {keep} if isinstance(keep, str) else set(keep)
+        kept = {name.strip() for name in ([keep] if isinstance(keep, str) else keep)}
         # A repeated header protects every column that bears it.
-        kept |= {n for n, h in zip(table.names, self.document.headers, strict=True) if h in kept}
+        headers = zip(table.names, self.document.headers, strict=True)
+        kept |= {name for name, header in headers if header.strip() in kept}
         self.bench = Workbench(table, declared, BRIEF, kept | self.document.opaque)
 
     @classmethod
@@ -68,35 +63,71 @@ class Cleaning:
     @property
     def findings(self) -> list[Finding]:
         """What is still open, the surest first. The list changes with each decision."""
-        return self.bench.findings
+        distinct: dict[object, Finding] = {}
+        for finding in self.bench.findings:
+            # Two detectors may offer the same repair, and a person should be asked once.
+            changes = frozenset(change[:2] for change in finding.changes)
+            distinct.setdefault((finding.columns, finding.rows.tobytes(), changes), finding)
+        return list(distinct.values())
 
-    def accept(self, finding: Finding, spare: Collection[Cell] = ()) -> None:
-        self.bench.apply(self._open(finding), spare)
+    @property
+    def repairs(self) -> list[Applied]:
+        """What has been done, in order."""
+        return self.bench.applied
 
-    def reject(self, finding: Finding) -> None:
-        self.bench.reject(self._open(finding))
+    def preview(self, subject: Finding | Applied, shown: int = 12) -> Preview:
+        """Before and after, for an open finding or a repair, with `shown` changes per column."""
+        if isinstance(subject, Finding):
+            subject = Applied(subject.op, subject.op.run(self.bench.table), self._open(subject))
+        patch = subject.effect.patch
+        return preview(self.document, repair_name(subject), subject.finding, patch, shown)
+
+    def accept(self, finding: Finding, only: Collection[Cell] | None = None) -> None:
+        """With `only`, changes just the cells that now hold those texts; the rest stay open."""
+        self.bench.apply(self._part(finding, only))
+
+    def reject(self, finding: Finding, only: Collection[Cell] | None = None) -> None:
+        self.bench.reject(self._part(finding, only))
 
     def undo(self) -> None:
+        """Takes back the last repair or rejection."""
         self.bench.undo()
 
     def repair(self, level: levels.Level = "safe", progress: Progress | None = None) -> None:
         """Applies what the level admits until nothing is left: one repair uncovers the next."""
         levels.check_level(level)
-        done, rules = 0, self.bench.rules
-        while due := list(levels.next_round(level, self.findings, rules)):
+        done, futile = 0, list[Op]()
+        while due := [
+            finding
+            for finding in self.bench.findings
+            if levels.admits(level, finding, self.bench.rules) and finding.op not in futile
+        ]:
             if progress:
-                progress(done, done + sum(levels.admits(level, f, rules) for f in self.findings))
-            for finding in due:
+                progress(done, done + len(due))
+            for finding in levels.next_round(due):
+                done += 1
                 if not self.bench.apply(finding).patch:
-                    raise RuntimeError(f"a {finding.kind} finding's op changes nothing")
-            done += len(due)
+                    futile.append(finding.op)
 
     def note(self, *notes: str) -> None:
         self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
 
     @property
+    def table(self) -> Table:
+        """The table as it stands, with any row of units or totals back in its place."""
+        return self.document.with_asides(self.bench.table)
+
+    @property
+    def cells_changed(self) -> int:
+        return cells_changed(self.bench).total()
+
+    @property
+    def rows_removed(self) -> int:
+        return len(self.document.body) - len(self.bench.table)
+
+    @property
     def recipe(self) -> Recipe:
-        table = self.document.table
+        table = self.document.body
         return Recipe(
             read=self._settings,
             table=table.digest,
@@ -106,16 +137,11 @@ class Cleaning:
 
     def changes(self) -> pl.DataFrame:
         """The change log, with the columns step, row, column, old, new and repair."""
-        return change_log(self.document, self.bench.applied)
+        return change_log(self.document, self.repairs)
 
     def frame(self) -> Any:
         """The table as it stands: a pandas frame if it came as one, else a Polars frame."""
-        if _is_pandas(self._source):
-            from scrubgym.files.pandas_frames import to_pandas
-
-            frame, notes = to_pandas(self._source, self.document, self.bench.table)
-        else:
-            frame, notes = to_polars(self.document, self.bench.table)
+        frame, notes = frame_like(self._source, self.document, self.table)
         self.note(*notes)
         return frame
 
@@ -123,53 +149,31 @@ class Cleaning:
         """One HTML page that needs no other file."""
         from scrubgym.cleaner.report import render_report
 
-        name = self.path.name if self.path else "data frame"
-        return render_report(name, self.document, self.bench, self.notes)
+        return render_report(self)
 
     def save(self, output: str | os.PathLike[str], recipe: bool = True) -> list[Path]:
         """Writes the table, and beside it the recipe, the change log and the report; or nothing.
 
         Returns their paths in that order.
         """
-        outputs = Outputs.beside(Path(output), [self.path])
-        paths = [path for path in outputs if recipe or path != outputs.recipe]
-        try:
-            with ExitStack() as stack:
-                drafts = {path: stack.enter_context(atomic_path(path)) for path in paths}
-                self.note(*write_document(self.document, self.bench.table, drafts[outputs.table]))
-                self._write_changes(drafts[outputs.changes])
-                if recipe:
-                    drafts[outputs.recipe].write_text(self.recipe.to_json(), "utf-8")
-                drafts[outputs.report].write_text(self.report(), "utf-8", errors="replace")
-        except OSError as error:
-            raise ScrubgymError(f"cannot write {output}: {error.strerror or error}") from None
-        return paths
-
-    def _write_changes(self, path: Path) -> None:
-        changes = self.changes()
-        with path.open("wb") as file:
-            changes.write_csv(file, include_bom=self.document.marked)
-        if any(len(formula_like(changes[part])) for part in ("column", "old", "new")):
-            self.note("a spreadsheet may run some cells of the change log as formulas")
+        return write_outputs(self, Path(output), recipe)
 
     def _open(self, finding: Finding) -> Finding:
-        if finding not in self.findings:
+        if finding not in self.bench.findings:
             raise ScrubgymError("that finding is out of date; take one from `findings` again")
         return finding
 
-
-def _is_pandas(source: object) -> bool:
-    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
-
-
-def _open(source: Any, settings: ReadSettings) -> Document:
-    if isinstance(source, str | os.PathLike):
-        return read_document(source, settings)
-    if isinstance(source, pl.DataFrame):
-        return from_polars(source)
-    if _is_pandas(source):
-        from scrubgym.files.pandas_frames import from_pandas
-
-        return from_pandas(source)
-    kind = type(source).__name__
-    raise ScrubgymError(f"cannot clean a {kind}: give a path, or a Polars or pandas DataFrame")
+    def _part(self, finding: Finding, only: Collection[Cell] | None) -> Finding:
+        if only is None:
+            return self._open(finding)
+        only = {only} if isinstance(only, str) else set(only)
+        edits = self._open(finding).op.run(self.bench.table).patch.edits
+        if not (rows := [r for edit in edits if len(r := edit.rows[edit.old.holds(only)])]):
+            named = ", ".join(map(quote, only)) or "no text"
+            raise ScrubgymError(f"the finding changes no cell that holds {named}")
+        # A row that moves a text between two columns is taken whole.
+        chosen = np.unique(np.concatenate(rows))
+        taken = {c for edit in edits for c in edit.old.take(np.isin(edit.rows, chosen)).cells()}
+        others = dict.fromkeys(c for edit in edits for c in edit.old.cells() if c not in taken)
+        changes = tuple(change for change in finding.changes if change.old in taken)
+        return replace(finding, op=finding.op.sparing(*others), rows=chosen, changes=changes)

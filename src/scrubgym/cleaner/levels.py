@@ -27,13 +27,12 @@ def admits(level: Level, finding: Finding, rules: Rules) -> bool:
     return finding.lossless or (level == "thorough" and finding.confidence >= SURE)
 
 
-def next_round(level: Level, findings: Sequence[Finding], rules: Rules) -> Iterator[Finding]:
+def next_round(admitted: Sequence[Finding]) -> Iterator[Finding]:
     """The findings to apply before the table is surveyed again.
 
     Lossless ones go first, one to a column. An inferred repair goes alone, since it changes the
     evidence for the others.
     """
-    admitted = [finding for finding in findings if admits(level, finding, rules)]
     touched: set[str] = set()
     for finding in admitted:
         if finding.lossless and finding.columns and touched.isdisjoint(finding.columns):

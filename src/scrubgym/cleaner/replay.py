@@ -65,7 +65,8 @@ def _misfits(recipe: Recipe, ops: list[Op], bench: Workbench) -> Iterator[tuple[
     for op in ops:
         for name in _columns(op, recipe):
             if name not in bench.table.columns:
-                yield name, "is missing"
+                alike = [n for n in bench.table.names if n.casefold() == name.casefold()]
+                yield name, f"is now spelt {quote(alike[0])}" if alike else "is missing"
             elif fault := _misfit(op, recipe.columns[name], bench.table[name]):
                 yield name, fault
 

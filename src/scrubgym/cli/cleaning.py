@@ -1,5 +1,6 @@
 """What `clean` and `replay` share: the flags for reading a file, and what they print and ask."""
 
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -13,7 +14,6 @@ if TYPE_CHECKING:
     from scrubgym.detect import Finding
 
 _LISTED = 15
-_PROMPT = "Apply? [y]es, [n]o, [e]ach value in turn, [s]top asking: "
 
 
 def _reading(*names: str, **options: Any) -> Any:
@@ -66,6 +66,15 @@ def working(title: str) -> Iterator[Callable[[int, int], None] | None]:
         yield advance
 
 
+def save(cleaning: "Cleaning", output: Path, recipe: bool = True) -> None:
+    """Writes the files, and says what they hold."""
+    # As an exception, a request to stop lets the unfinished files be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with working("Writing"):
+        written = cleaning.save(output, recipe)
+    _print_outcome(cleaning, written)
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
@@ -91,68 +100,22 @@ def print_notes(cleaning: "Cleaning") -> None:
         print(f"warning: {note}", file=sys.stderr)
 
 
-def print_outcome(cleaning: "Cleaning", written: Sequence[Path]) -> None:
-    from scrubgym.cleaner.report import cells_changed
+def _print_outcome(cleaning: "Cleaning", written: Sequence[Path]) -> None:
     from scrubgym.workbench import word
 
-    document, bench = cleaning.document, cleaning.bench
-    rows, columns = document.table.shape
-    removed = rows - len(bench.table)
-    print(
-        f"{plural(rows, 'row')}, {plural(columns, 'column')}: "
-        f"{plural(cells_changed(document, bench).total(), 'cell')} changed"
-        + f", {plural(removed, 'row')} removed"
-        * (removed > 0)
-    )
+    rows, columns = cleaning.document.table.shape
+    done = [f"{plural(cleaning.cells_changed, 'cell')} changed"]
+    if cleaning.rows_removed:
+        done.append(f"{plural(cleaning.rows_removed, 'row')} removed")
+    print(f"{plural(rows, 'row')}, {plural(columns, 'column')}: {', '.join(done)}")
     repairs = [
         finding_line(step.finding)
         if step.finding and step.op is step.finding.op
         else f"{word(getattr(step.op, 'column', 'rows'))}: {step.op.name.replace('_', ' ')}: "
         f"{step.effect.patch.summary()}"
-        for step in bench.applied
+        for step in cleaning.repairs
     ]
     print_lines("Repaired", repairs)
     print_lines("Left for you", [finding_line(finding) for finding in cleaning.findings])
     print(f"Wrote {', '.join(map(str, written))}")
     print_notes(cleaning)
-
-
-def review(cleaning: "Cleaning") -> None:
-    """Asks about each open finding. The end of the input stops the questions."""
-    from scrubgym.files.document import listed
-
-    while cleaning.findings:
-        finding = cleaning.findings[0]
-        rows = listed(cleaning.document.places[finding.rows].tolist())
-        print(f"\n{finding_line(finding, shown=8)}\n  row {rows}; {len(cleaning.findings)} open")
-        answer = _ask(_PROMPT, "ynes")
-        if answer == "s":
-            break
-        spared = _spared(finding) if answer == "e" else set()
-        if answer == "n" or (spared and spared == {change.old for change in finding.changes}):
-            cleaning.reject(finding)
-        elif answer == "y" or finding.changes:
-            cleaning.accept(finding, sorted(spared, key=str))
-        else:
-            print("This finding has no separate values.")
-    print()
-
-
-def _spared(finding: "Finding") -> set[str | None]:
-    """The values that the user does not want changed. After a stop, that is all the rest."""
-    spared, answer = set(), ""
-    for change in finding.changes:
-        if answer != "s":
-            answer = _ask(f"  {change}? [y]es, [n]o, [s]pare the rest: ", "yns")
-        if answer != "y":
-            spared.add(change.old)
-    return spared
-
-
-def _ask(prompt: str, letters: str) -> str:
-    try:
-        while (answer := input(prompt).strip().lower()[:1]) not in tuple(letters):
-            pass
-    except EOFError:
-        return "s"
-    return answer

@@ -34,6 +34,12 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
         raise ScrubgymError(f"it is not {encoding} text" if encoding else _NOT_TEXT)
     text = str(match)
     start = text[:4096]
-    if "\0" in text or len(_CONTROL.findall(start)) > 1 + len(start) // 50:
+    if len(_CONTROL.findall(start)) > 1 + len(start) // 50:
         raise ScrubgymError(_NOT_TEXT)
+    if (at := text.find("\0")) >= 0:
+        line = text.count("\n", 0, at) + 1
+        raise ScrubgymError(
+            f"line {line} holds a NUL character, so it is not plain text; "
+            "remove those, or if it is UTF-16, give --encoding utf-16-le"
+        )
     return Decoded(text.removeprefix("\ufeff"), match.encoding, match.bom)

@@ -1,24 +1,21 @@
-"""CSV, TSV and their kin."""
+"""Reading CSV, TSV and their kin."""
 
-import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
-from scrubgym.files.dialect import Rows, declared_separator, find_separator, sample
+from scrubgym.files.dialect import Rows, declared_separator, find_separator, is_padded, sample
 from scrubgym.files.document import Document, listed
 from scrubgym.files.grid import SAMPLE_ROWS, Row, filled, find_header, frame_table
+from scrubgym.files.quoting import Quoting, fields_of, find_quoting
 from scrubgym.files.settings import ReadSettings
-from scrubgym.table import Table
-from scrubgym.table.frames import to_series
+from scrubgym.observation import quote
 
 _BATCH_CELLS = 500_000
 _LINE_END = re.compile(r"(?:\r\n?|\n)\Z")
@@ -35,22 +32,26 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
         header_row = find_header([[], *first_rows[1:]] if declared else first_rows)
         found = found.model_copy(update={"header_row": header_row})
 
-    rows = Rows(text, found)
+    padded = is_padded(text, found)
+    rows = Rows(text, found, padded=padded)
     top = list(islice(rows, found.header_row))
     if len(top) != found.header_row:
         raise ScrubgymError(f"it has no row {found.header_row} to take as the header")
     start, header = rows.offset, top[-1] if top else []
-    width = _width(header, sample(text[start : start + 2**20], found)[: SAMPLE_ROWS // 2])
+    first_rows = sample(text[start : start + 2**20], found, padded)
+    width = _width(header, first_rows[: SAMPLE_ROWS // 2])
     limits.COLUMNS.check(width)
-    body = _read_regular(text[start:], found, width)
+    body = None if padded else _read_regular(text[start:], found, width)
     if body is None:
         body = pl.concat(_batches(_even_rows(rows, found, width), width))
     _check_named(header, body, len(top))
 
-    document = frame_table(top, body, found).document
+    document, span = frame_table(top, body, found)
     notes = [*document.notes, *_swallowed_rows(document, text, separator)]
     if encoding == "cp1252" and not settings.encoding:
         notes.append("read as Windows-1252; if accented letters look wrong, give --encoding")
+    if padded:
+        notes.append("left out the space that follows each separator")
     line_end = _LINE_END.search(text[max(start - 2, 0) : start])
     return replace(
         document,
@@ -58,7 +59,15 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
         line_end=line_end[0] if line_end else "\n",
         # Excel takes UTF-8 without a mark for the local code page.
         marked=marked or encoding not in ("utf_8", "ascii"),
+        quoting=Quoting() if padded or found.no_quotes else _quoting(text, found, span),
     )
+
+
+def _quoting(text: str, settings: ReadSettings, span: range) -> Quoting:
+    rows, above = Rows(text, settings, strict=False), settings.header_row or 0
+    fields = [fields_of(rows.record, row) for row in islice(rows, above + SAMPLE_ROWS)]
+    header = fields[above - 1] if above else ()
+    return find_quoting(header, fields[above:], span, settings.separator or ",")
 
 
 def _width(header: Row, rows: list[list[str]]) -> int:
@@ -106,7 +115,8 @@ def _in_footer(rows: Rows, settings: ReadSettings) -> bool:
 
 
 def _uneven(rows: Rows, fields: int, width: int, spare: bool) -> str:
-    fault = f"line {rows.line} has {fields} field{'s' * (fields > 1)} where the table has {width}"
+    line = f"line {rows.line}, {quote(rows.record.strip(), 30)},"
+    fault = f"{line} has {fields} field{'s' * (fields > 1)} where the table has {width}"
     if spare:
         return f"{fault}; put quotes round the cell that holds a separator, or give --separator"
     if fields < width and not rows.text[rows.offset :].strip():
@@ -153,20 +163,3 @@ def _swallowed_rows(document: Document, text: str, separator: str) -> Iterator[s
                     f"a quoted cell in row {listed(rows)} spans lines that look like rows; "
                     "if they are, give --no-quotes"
                 )
-
-
-def write_delimited(document: Document, table: Table, path: Path, separator: str) -> None:
-    """Always as UTF-8, which can hold whatever a repair has written."""
-    frame = pl.DataFrame([to_series(str(at), c) for at, c in enumerate(table.columns.values())])
-    header = io.StringIO()
-    if document.settings.header_row != 0:
-        # With this terminator, a name that holds either line break is quoted.
-        csv.writer(header, delimiter=separator, lineterminator="\r\n").writerow(document.headers)
-    first_line = header.getvalue() and header.getvalue()[:-2] + document.line_end
-    with path.open("wb") as file:
-        file.write(first_line.encode("utf-8-sig" if document.marked else "utf-8"))
-        file.flush()
-        # A lone empty cell is quoted, or its row would be a blank line.
-        (frame.fill_null("") if frame.width == 1 else frame).write_csv(
-            file, include_header=False, separator=separator, line_terminator=document.line_end
-        )

@@ -19,13 +19,21 @@ _DECLARED = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*[\r\n]')
 class Rows:
     """The rows of a text, by the standard library's reader. `offset` is where the next begins."""
 
-    def __init__(self, text: str, settings: ReadSettings, offset: int = 0, strict: bool = True):
+    def __init__(
+        self,
+        text: str,
+        settings: ReadSettings,
+        offset: int = 0,
+        strict: bool = True,
+        padded: bool = False,
+    ) -> None:
         self.text, self.offset, self._start = text, offset, offset
         self._reader = csv.reader(
             self._lines(),
             delimiter=settings.separator or ",",
             quoting=csv.QUOTE_NONE if settings.no_quotes else csv.QUOTE_MINIMAL,
             strict=strict,
+            skipinitialspace=padded,
         )
 
     def _lines(self) -> Iterator[str]:
@@ -56,19 +64,35 @@ class Rows:
             ) from None
 
     @property
+    def record(self) -> str:
+        """The text of the latest row."""
+        return self.text[self._start : self.offset]
+
+    @property
     def line(self) -> int:
         """The line on which the latest row begins."""
         before = self.text[: self._start]
         return before.count("\n") + before.count("\r") - before.count("\r\n") + 1
 
 
-def sample(text: str, settings: ReadSettings) -> list[list[str]]:
+def sample(text: str, settings: ReadSettings, padded: bool = False) -> list[list[str]]:
     """The first rows, read leniently: a fault is reported by the full reading."""
     rows: list[list[str]] = []
     with suppress(ScrubgymError):
-        for row in islice(Rows(text, settings, strict=False), SAMPLE_ROWS):
+        for row in islice(Rows(text, settings, strict=False, padded=padded), SAMPLE_ROWS):
             rows.append(row)
     return rows
+
+
+def is_padded(text: str, settings: ReadSettings) -> bool:
+    """Whether a space follows each separator, as in `1, "Lee, Ann", 3`."""
+    above = max((settings.header_row or 0) - 1, 0)
+    rows = [row[1:] for row in sample(text, settings)[above:] if filled(row[1:])]
+    if len(rows) < 2 or not all(name.startswith(" ") for name in rows[0] if name):
+        return False
+    # A quoted cell that holds a separator is split here, and its parts begin in any way.
+    spaced = [cell.startswith(" ") for row in rows for cell in row if cell]
+    return 4 * sum(spaced) >= 3 * len(spaced)
 
 
 def declared_separator(text: str) -> str | None:

@@ -3,15 +3,17 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from scrubgym.files import limits
+from scrubgym.files.quoting import Quoting
 from scrubgym.files.settings import ReadSettings
 from scrubgym.observation import quote
-from scrubgym.table import Column, Table
+from scrubgym.table import Column, Patch, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.frames import from_series, to_series
 
@@ -20,12 +22,14 @@ from scrubgym.table.frames import from_series, to_series
 class Document:
     table: Table
     headers: tuple[str, ...]
-    """As the file has them. The table's names differ where these are empty or repeated."""
+    """As the file has them. The table's names differ where these are padded, empty or repeated."""
     places: Indices
     """For each row id, the row's number in the file, as a spreadsheet would show it."""
     settings: ReadSettings = field(default_factory=ReadSettings)
     notes: tuple[str, ...] = ()
     """What the reader left out or had to assume."""
+    asides: tuple[int, ...] = ()
+    """The ids of the rows of units or totals, which are written back but never repaired."""
     typed: Mapping[str, pl.Series | Sequence[Any]] = field(default_factory=dict)
     """The columns as a typed source holds them. An unchanged cell is written from here."""
     opaque: frozenset[str] = frozenset()
@@ -35,6 +39,21 @@ class Document:
     """The keys of each JSON record, in its own order."""
     line_end: str = "\n"
     marked: bool = False
+    quoting: Quoting = field(default_factory=Quoting)
+    suffix: str = ""
+
+    @cached_property
+    def body(self) -> Table:
+        """The table without its asides."""
+        return self.table.apply(self._without_asides)
+
+    def with_asides(self, table: Table) -> Table:
+        """A later state of `body` as a later state of the whole table."""
+        return table.apply(self._without_asides.inverse())
+
+    @cached_property
+    def _without_asides(self) -> Patch:
+        return self.table.removal(np.array(self.asides)) if self.asides else Patch()
 
     def changed(self, table: Table, name: str) -> Indices:
         """The positions at which a later state of the table has another text in this column."""
@@ -47,12 +66,13 @@ class Document:
 
 def column_names(headers: Sequence[str]) -> list[str]:
     """A distinct name for each header. The first of a repeated header keeps it."""
+    headers = [header.strip() for header in headers]
     taken, seen, names = set(headers), Counter[str](), []
     for number, header in enumerate(headers, 1):
         seen[header] += 1
         name = header
-        if not header.strip() or seen[header] > 1:
-            name = f"{header} ({seen[header]})" if header.strip() else f"column {number}"
+        if not header or seen[header] > 1:
+            name = f"{header} ({seen[header]})" if header else f"column {number}"
             while name in taken:
                 name += "'"
             taken.add(name)
@@ -68,7 +88,7 @@ def text_column(name: str, cells: pl.Series) -> Column:
     return from_series(cells.replace("", None) if (cells == "").any() else cells)
 
 
-def listed(items: Sequence[object], shown: int = 5) -> str:
+def listed(items: Sequence[object] | Indices, shown: int = 5) -> str:
     """Such as `4, 9, 12 and 30 more`."""
     more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
     return ", ".join(map(str, items[:shown])) + more

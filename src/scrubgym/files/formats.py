@@ -1,20 +1,18 @@
 """Which reader or writer a file needs."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
-
-import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
-from scrubgym.files.delimited import read_delimited, write_delimited
-from scrubgym.files.document import Document, listed
+from scrubgym.files.delimited import read_delimited
+from scrubgym.files.delimited_output import write_delimited
+from scrubgym.files.document import Document
 from scrubgym.files.parquet import read_parquet, write_parquet
 from scrubgym.files.records import read_records, write_records
 from scrubgym.files.settings import ReadSettings
-from scrubgym.observation import quote
 from scrubgym.table import Table
-from scrubgym.table.frames import to_series
 
 _TABBED = (".tsv", ".tab")
 _PARQUET = (".parquet", ".pq")
@@ -24,9 +22,6 @@ _UNSUPPORTED = {
     **dict.fromkeys((".gz", ".zip", ".bz2", ".xz", ".zst"), "use a file that is not packed"),
     **dict.fromkeys((".xml", ".html", ".pdf", ".feather", ".arrow"), "use .csv or .parquet"),
 }
-# A spreadsheet runs a cell that begins with one of these. A signed figure is harmless.
-_FORMULA = r"^\s*(?:[=@].|[+-].*[A-Za-z(!|])"
-_FIGURE = r"^\s*[+-][0-9.,]+(?:[eE][+-]?[0-9]+|\s?[A-Za-z%°]{1,4})\s*$"
 
 
 def read_document(path: str | os.PathLike[str], settings: ReadSettings | None = None) -> Document:
@@ -37,7 +32,8 @@ def read_document(path: str | os.PathLike[str], settings: ReadSettings | None = 
             while part := file.read(2**27):  # A pipe has no size to ask for.
                 limits.FILE_BYTES.check(len(content) + len(part))
                 content += part
-        return _parse(content, Path(path).suffix.lower(), settings or ReadSettings())
+        suffix = Path(path).suffix.lower()
+        return replace(_parse(content, suffix, settings or ReadSettings()), suffix=suffix)
     except OSError as error:
         raise ScrubgymError(f"cannot read {path}: {error.strerror}") from None
     except ScrubgymError as error:
@@ -87,27 +83,14 @@ def write_document(document: Document, table: Table, path: Path) -> list[str]:
     elif suffix in (".json", *_JSON_LINES):
         write_records(document, table, path, as_lines=suffix != ".json")
     else:
-        separator = "\t" if suffix in _TABBED else document.settings.separator or ","
-        write_delimited(document, table, path, separator)
-        return _formula_notes(document, table)
+        return write_delimited(document, table, path, _separator(document, suffix))
     return []
 
 
-def formula_like(cells: pl.Series) -> pl.Series:
-    """The positions of the cells that a spreadsheet may run when it opens a CSV file."""
-    suspects = cells.str.contains(_FORMULA).arg_true()
-    return suspects.filter(~cells.gather(suspects).str.contains(_FIGURE))
-
-
-def _formula_notes(document: Document, table: Table) -> list[str]:
-    notes = []
-    for (name, column), header in zip(table.columns.items(), document.headers, strict=True):
-        cells = to_series(name, column)
-        cells = cells.clear(1).fill_null(header).append(cells)
-        if len(suspects := formula_like(cells)):
-            places = [document.settings.header_row or 0, *document.places[table.ids].tolist()]
-            notes.append(
-                f"a spreadsheet may run {quote(cells[suspects[0]])} as a formula; it is kept as it "
-                f"is (column {quote(name)}, row {listed([places[at] for at in suspects])})"
-            )
-    return notes
+def _separator(document: Document, suffix: str) -> str:
+    """The input's, unless the name changes between `.tsv` and `.csv`."""
+    if suffix in _TABBED and document.suffix not in _TABBED:
+        return "\t"
+    if suffix == ".csv" and document.suffix in _TABBED:
+        return ","
+    return document.settings.separator or ("\t" if suffix in _TABBED else ",")

@@ -11,6 +11,7 @@ import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
+from scrubgym.files.asides import find_asides
 from scrubgym.files.document import Document, column_names, listed, text_column
 from scrubgym.files.settings import ReadSettings
 from scrubgym.observation import quote
@@ -100,12 +101,14 @@ def frame_table(top: Sequence[Row], body: pl.DataFrame, settings: ReadSettings) 
 
     headers = tuple(header[at] if at < len(header) else "" for at in span)
     nothing = pl.Series([None], dtype=pl.String).new_from_index(0, len(body))
-    table = {}
+    named = {}
     for name, at in zip(column_names(headers), span, strict=True):
         cells = columns[at] if at < len(columns) else nothing
-        table[name] = text_column(name, cells if len(rows) == len(body) else cells.gather(rows))
-    places = rows + len(top) + 1
-    return Framed(Document(Table.of(table), headers, places, settings, tuple(notes)), span)
+        named[name] = text_column(name, cells if len(rows) == len(body) else cells.gather(rows))
+    table, places = Table.of(named), rows + len(top) + 1
+    asides = dict(find_asides(table))
+    notes += [f"row {places[at]} holds {what}, and is not repaired" for at, what in asides.items()]
+    return Framed(Document(table, headers, places, settings, tuple(notes), tuple(asides)), span)
 
 
 def _table_rows(body: pl.DataFrame, one_column: bool) -> Indices:

@@ -57,6 +57,7 @@ def clean(
     from scrubgym.cleaner import Cleaning
     from scrubgym.cleaner.agent import consult, disclosure, load_agent
     from scrubgym.cleaner.outputs import Outputs, default_output
+    from scrubgym.cli.review import review as ask_about_findings
 
     if check and (review or agent):
         raise ScrubgymError("--check changes nothing, so it goes with neither --review nor --agent")
@@ -77,10 +78,8 @@ def clean(
         with shared.working("Asking the agent") as progress:
             consult(cleaning, decider, progress)
     if review:
-        shared.review(cleaning)
-    with shared.working("Writing"):
-        written = cleaning.save(output)
-    shared.print_outcome(cleaning, written)
+        ask_about_findings(cleaning)
+    shared.save(cleaning, output)
 
 
 def _check(cleaning: "Cleaning") -> int:

@@ -34,5 +34,4 @@ def replay(
         Outputs.beside(output, [file])
     with shared.working("Replaying"):
         cleaning = Cleaning.replayed(loaded, file, keep=keep or (), **shared.read_flags(context))
-        written = cleaning.save(output, recipe=False)
-    shared.print_outcome(cleaning, written)
+    shared.save(cleaning, output, recipe=False)

@@ -1,0 +1,49 @@
+"""What can be cleaned: a file, a Polars frame or a pandas frame."""
+
+import os
+import sys
+from collections.abc import Mapping
+from typing import Any
+
+import polars as pl
+from pydantic import ValidationError
+
+from scrubgym.errors import ScrubgymError, explain
+from scrubgym.files import ReadSettings
+from scrubgym.files.document import Document
+from scrubgym.files.formats import read_document
+from scrubgym.files.typed import from_polars, to_polars
+from scrubgym.table import Table
+
+
+def read_settings(given: Mapping[str, Any]) -> ReadSettings:
+    try:
+        return ReadSettings(**given)
+    except ValidationError as error:
+        raise ScrubgymError(explain(error).replace("Value error, ", "")) from None
+
+
+def open_source(source: Any, settings: ReadSettings) -> Document:
+    if isinstance(source, str | os.PathLike):
+        return read_document(source, settings)
+    if isinstance(source, pl.DataFrame):
+        return from_polars(source)
+    if _is_pandas(source):
+        from scrubgym.files.pandas_frames import from_pandas
+
+        return from_pandas(source)
+    kind = type(source).__name__
+    raise ScrubgymError(f"cannot clean a {kind}: give a path, or a Polars or pandas DataFrame")
+
+
+def frame_like(source: Any, document: Document, table: Table) -> tuple[Any, list[str]]:
+    """The table as a pandas frame if the source is one, else as a Polars frame; and notes."""
+    if not _is_pandas(source):
+        return to_polars(document, table)
+    from scrubgym.files.pandas_frames import to_pandas
+
+    return to_pandas(source, document, table)
+
+
+def _is_pandas(source: object) -> bool:
+    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)
