@@ -26,7 +26,8 @@ class Decoy(Protocol):
         """Rewrites some of the free rows."""
 
 
-def _few(rows: int, rng: Random) -> int:
+def few(rows: int, rng: Random) -> int:
+    """How many rows hold one decoy."""
     return rng.randint(2, 4) + rows // 100
 
 
@@ -43,7 +44,7 @@ class Lookalike:
         counts = Counter(column[row] for row in free)
         common = max(twins, key=lambda name: counts[name] * rng.uniform(1, 1.5))
         holders = [row for row in free if column[row] == common]
-        rows = rng.sample(holders, min(_few(len(column), rng), len(holders) // 6))
+        rows = rng.sample(holders, min(few(len(column), rng), len(holders) // 6))
         for row in rows:
             column[row] = twins[common]
         return Planted(rows)
@@ -59,7 +60,7 @@ class Oddity:
     also: Mapping[str, str] = field(default_factory=dict)
 
     def plant(self, cells: Cells, free: list[int], rng: Random) -> Planted:
-        rows = rng.sample(free, min(_few(len(cells[self.column]), rng), len(free)))
+        rows = rng.sample(free, min(few(len(cells[self.column]), rng), len(free)))
         for row in rows:
             for name, value in {
                 self.column: rng.choice(self.values.split("|")),
@@ -88,7 +89,7 @@ class Move:
             (row for row in free if keys[row] == key), key=lambda row: _day(cells[self.day][row])
         )
         others = [value for value in dict.fromkeys(column) if value != column[holders[0]]]
-        rows = holders[count - min(_few(len(column), rng), count // 5) :] if others else []
+        rows = holders[count - min(few(len(column), rng), count // 5) :] if others else []
         value = rng.choice(others or [None])
         for row in rows:
             column[row] = value

@@ -20,6 +20,7 @@ class Original:
     """The rows that hold a decoy. No corruption touches them, or takes them for evidence."""
     units: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
+    obligatory: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,8 @@ class Domain:
     """By column, how people write its numbers with their unit: `("${}", "{} USD")`."""
     aliases: Mapping[str, str] = field(default_factory=dict)
     """Other well-known names for some of the values."""
+    obligatory: tuple[str, ...] = ()
+    """Categories that every row has, so that `None` is a gap there unless the brief says not."""
 
     @property
     def rules(self) -> Rules:
@@ -50,5 +53,5 @@ class Domain:
                     planted = decoy.plant(cells, free, rng)
                     taken.update(planted.rows)
                     brief += [planted.note] if planted.rows and planted.note else []
-        table, text = Table.of(cells), " ".join(brief)
-        return Original(table, text, self.rules, (*sorted(taken),), self.units, self.aliases)
+        known = self.units, self.aliases, self.obligatory
+        return Original(Table.of(cells), " ".join(brief), self.rules, (*sorted(taken),), *known)

@@ -82,7 +82,7 @@ class Reports(Field):
 
 @dataclass(frozen=True)
 class Number(Field):
-    """Drawn between `low` and `high`. `limits` are the declared ones; `blank` is a share of nulls."""
+    """Drawn between `low` and `high`. `limits` are declared; `blank` is a share of nulls."""
 
     low: float
     high: float

@@ -37,7 +37,7 @@ class Score:
 
 
 def reading(cell: Cell) -> Hashable:
-    """`2.50` reads as `2.5`, and empty as null. A leading zero or plus marks a code, not a number."""
+    """`2.50` reads as `2.5`, and empty as null. A leading zero or plus marks a code."""
     if not cell:
         return None
     is_code = cell[0] == "+" or (cell[0] == "0" and cell[1:2].isdigit())

@@ -22,7 +22,7 @@ def excerpt(table: Table, rng: Random) -> Original:
 
 
 def _ceilings(table: Table) -> dict[str, ColumnRule]:
-    """A round number above each column of amounts, so that some values are known to be impossible."""
+    """A round number above each column of amounts, so that some values are impossible."""
     highest = {name: np.nanmax(numbers(table[name])) for name in Structure(table).decimals}
     return {
         name: ColumnRule(max=10.0 ** math.ceil(math.log10(high * 1.5)))

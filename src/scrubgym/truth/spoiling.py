@@ -99,7 +99,7 @@ def _renumbered(scene: Scene, dirty: Table, faults: list[Fault], draw: Draw) -> 
     """Shuffles again, and lets each added row displace one that plays no part, so that neither a
     row's id nor the number of rows tells of a duplicate."""
     clean = scene.table
-    displaced = scene.shuffled(scene.free(*clean.names))[: len(dirty) - len(clean)]
+    displaced = scene.shuffled(scene.unused(*clean.names))[: len(dirty) - len(clean)]
     order: list[int] = np.setdiff1d(dirty.ids, displaced).tolist()
     draw.random("ids").shuffle(order)
     new_id = {old: new for new, old in enumerate(order)}

@@ -26,7 +26,8 @@ VERBS = tuple(USAGE)
 
 INSTRUCTIONS = (
     "Repair the table without damaging it. Some findings are false alarms, and some faults have "
-    f"no finding. Reply with one command: {'; '.join(USAGE.values())}."
+    f"no finding. Reply with one command: {'; '.join(USAGE.values())}. "
+    "To fill blanks: run fill column=COLUMN value=VALUE."
 )
 
 _WORD = re.compile(r"""\s*(?:("(?:[^"\\]|\\.)*")(?!\S)|'([^']*)'(?!\S)|(\S+))""")

@@ -9,12 +9,12 @@ from scrubgym.truth.spoiling import Level
 
 LEVELS = {
     "repair_easy": Level(
-        rows=60, kinds=(2, 3), rate=0.025, decoys=(0, 2), budget=10, unoffered_kinds=0.3
+        rows=60, kinds=(2, 3), rate=0.025, decoys=(0, 2), budget=12, unoffered_kinds=0.3
     ),
-    "repair_medium": Level(rows=200, kinds=(4, 6), rate=0.025, decoys=(2, 3), budget=20),
-    "repair_hard": Level(
-        rows=1000, kinds=(8, 10), rate=0.025, decoys=(4, 6), budget=45, hidden=0.3
+    "repair_medium": Level(
+        rows=200, kinds=(4, 6), rate=0.02, decoys=(2, 3), budget=25, unoffered_kinds=0.7
     ),
+    "repair_hard": Level(rows=1000, kinds=(8, 10), rate=0.02, decoys=(4, 6), budget=50, hidden=0.3),
 }
 
 _ROWS = range(20, 100_001)

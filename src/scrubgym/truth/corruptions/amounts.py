@@ -46,14 +46,10 @@ def unit_mix(scene: Scene, count: int) -> Damage:
         values = numbers(scene.structure.table[name])
         low, high = float(np.nanmin(values)), float(np.nanmax(values))
         factor = 100 if decimals == 2 else 1000
-        if decimals and 0 < high < low * factor / 10 and not _has_outliers(scene, name, high):
+        # A true extreme could not be told from a value in the smaller unit.
+        if decimals and 0 < high < low * factor / 10 and not scene.has_extremes(name):
             sites.append(Site(name, partial(_rescale, factor)))
     return scene.spoil(Kind.UNIT_MIX, sites, min(count, max(len(scene.table) // 8, 1)))
-
-
-def _has_outliers(scene: Scene, name: str, high: float) -> bool:
-    """A true extreme could not be told from a value in the smaller unit."""
-    return bool(np.nanmax(numbers(scene.table[name])) > 2 * high)
 
 
 def _rescale(factor: int, text: str) -> str:

@@ -14,7 +14,7 @@ from scrubgym.truth.instance import Fault
 
 
 def hide(scene: Scene, dirty: Table, faults: Iterable[Fault], share: float) -> Patch:
-    """A gap behind `N/A`, a wrong value behind padding, a copy behind another spelling of a date."""
+    """A gap behind `N/A`, a wrong value behind padding, a copy behind a respelt date."""
     rng, dates = scene.rng, scene.structure.dates
     cells: dict[str, dict[int, Cell]] = {name: {} for name in dirty.names}
     for kind, row, column, *_ in (fault for fault in faults if rng.random() < share):

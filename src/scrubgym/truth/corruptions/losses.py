@@ -9,10 +9,12 @@ import numpy as np
 from scrubgym.detect import Kind
 from scrubgym.table.numbers import numbers, write_number
 from scrubgym.truth.corruptions.scene import Damage, Scene, Site
+from scrubgym.truth.decoys import few
 
 _PLAIN_TOKENS = ("N/A", "n/a", "NULL", "#N/A")
-# These pass for nulls only among numbers or dates.
 _DOUBTFUL_TOKENS = ("NA", "None", "?", "-", "missing")
+_WORDS_FOR_NOTHING = ("None", "Unknown", "Nil", "NA")
+"""Decoys use these too, so that no token gives away whether it is a fault."""
 
 
 def disguised_null(scene: Scene, count: int) -> Damage:
@@ -22,16 +24,28 @@ def disguised_null(scene: Scene, count: int) -> Damage:
 def _null_sites(scene: Scene) -> Iterator[Site]:
     structure = scene.structure
     for name in structure.independent:
+        tokens: Sequence[str] = (*_PLAIN_TOKENS, *_DOUBTFUL_TOKENS)
         if name in structure.decimals:
-            positive = np.nanmin(numbers(structure.table[name])) >= 0
-            tokens = [*_PLAIN_TOKENS, *_DOUBTFUL_TOKENS, *["-999"] * 3 * bool(positive)]
-        elif name in structure.dates or name in structure.categories:
-            tokens = [*_PLAIN_TOKENS, *_DOUBTFUL_TOKENS * (name in structure.dates)]
-        else:
+            tokens = (*tokens, *["-999"] * 3 * _is_positive(scene, name))
+        elif name in structure.categories:
+            tokens = _PLAIN_TOKENS
+        elif name not in structure.dates:
             continue
-        if unused := [token for token in tokens if token not in scene.table[name].index]:
+        if unused := _unused(scene, name, tokens):
             chosen = scene.rng.choices(unused, k=2)
             yield Site(name, partial(_one_of, scene.rng, chosen), recoverable=False)
+        for token in _unused(scene, name, _WORDS_FOR_NOTHING) * (name in scene.original.obligatory):
+            rewrite = partial(_one_of, scene.rng, [token])
+            yield Site(name, rewrite, recoverable=False, most=few(len(scene.table), scene.rng))
+
+
+def _unused(scene: Scene, name: str, tokens: Sequence[str]) -> list[str]:
+    in_use = {value.casefold() for value in scene.table[name].values}
+    return [token for token in tokens if token.casefold() not in in_use]
+
+
+def _is_positive(scene: Scene, name: str) -> bool:
+    return bool(np.nanmin(numbers(scene.table[name])) >= 0)
 
 
 def _one_of(rng: Random, tokens: Sequence[str], _: str) -> str:
@@ -39,15 +53,24 @@ def _one_of(rng: Random, tokens: Sequence[str], _: str) -> str:
 
 
 def impossible(scene: Scene, count: int) -> Damage:
-    """Numbers well above the declared maximum, yet too near it to be in a smaller unit."""
-    sites = [
-        Site(name, partial(_beyond, scene.rng, limit, decimals), recoverable=False)
-        for name, decimals in scene.structure.decimals.items()
-        if name in scene.structure.independent
-        and (limit := scene.original.rules.of(name).max or 0) > 0
-    ]
-    return scene.spoil(Kind.IMPOSSIBLE, sites, count)
+    """Numbers above the declared maximum or, where none is declared, absurd at a glance."""
+    return scene.spoil(Kind.IMPOSSIBLE, _impossible_sites(scene), count)
 
 
-def _beyond(rng: Random, limit: float, decimals: int, _: str) -> str:
-    return write_number(limit * rng.uniform(1.6, 4.5), decimals)
+def _impossible_sites(scene: Scene) -> Iterator[Site]:
+    structure, rng = scene.structure, scene.rng
+    for name, decimals in structure.decimals.items():
+        if name not in structure.independent:
+            continue
+        if (limit := scene.original.rules.of(name).max or 0) > 0:
+            # Too near the maximum to be in a smaller unit.
+            yield Site(name, partial(_near, rng, limit, decimals), recoverable=False)
+        elif _is_positive(scene, name) and not scene.has_extremes(name):
+            # Below zero, or too far off to be in a smaller unit; and as few as true extremes are.
+            high = float(np.nanmax(numbers(scene.table[name])))
+            rewrite = partial(_near, rng, rng.choice((-1 - high / 10, high * 10_000)), decimals)
+            yield Site(name, rewrite, recoverable=False, most=few(len(scene.table), rng))
+
+
+def _near(rng: Random, scale: float, decimals: int, _: str) -> str:
+    return write_number(scale * rng.uniform(1.6, 4.5), decimals)

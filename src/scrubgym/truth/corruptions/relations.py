@@ -1,6 +1,6 @@
 """Faults that show only against other cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 from random import Random
@@ -9,6 +9,7 @@ import numpy as np
 
 from scrubgym.detect import Kind
 from scrubgym.table import Cell, Patch
+from scrubgym.table.groups import first_alike
 from scrubgym.truth.corruptions.scene import Damage, Scene, Site
 from scrubgym.truth.instance import Fault
 from scrubgym.truth.structure import Dependency
@@ -18,11 +19,27 @@ def dependency(scene: Scene, count: int) -> Damage:
     """Another group's value. Where each column fixes the other, nobody could say which is wrong."""
     known = scene.structure.dependencies
     sites = (
-        Site(column, _from_elsewhere(scene, column), alike=keys)
+        _site(scene, keys, column, _from_elsewhere(scene, keys, column))
         for keys, column in known
         if Dependency((column,), keys[0]) not in known or len(keys) > 1
     )
-    return scene.spoil(Kind.DEPENDENCY, sites, count)
+    # Broken more often, a dependency would no longer show as one.
+    return scene.spoil(Kind.DEPENDENCY, sites, min(count, max(len(scene.table) // 16, 1)))
+
+
+def _site(scene: Scene, keys: tuple[str, ...], column: str, rewrite: Callable[[str], Cell]) -> Site:
+    """Leaves out the groups that have a true exception, where the right value is in doubt."""
+    groups = first_alike(scene.table[key] for key in keys)
+    plain = ~np.isin(groups, groups[_exceptions(scene, keys, column)])
+    return Site(column, rewrite, alike=keys, among=plain)
+
+
+def _exceptions(scene: Scene, keys: tuple[str, ...], column: str) -> list[int]:
+    """The decoys that go against a dependency."""
+    groups, codes = first_alike(scene.table[key] for key in keys), scene.table[column].codes
+    usual = np.full(len(groups), -1)
+    usual[groups[scene.ordinary]] = codes[scene.ordinary]
+    return [row for row in scene.original.decoys if codes[row] != usual[groups[row]]]
 
 
 def source_conflict(scene: Scene, count: int) -> Damage:
@@ -35,21 +52,25 @@ def _conflict_sites(scene: Scene) -> Iterator[Site]:
         if len(keys) == 1 and (source := scene.structure.source_of(keys[0])):
             # The first two in a shuffled table: by chance, and the same in every column.
             careless = scene.table[source].holds(scene.table[source].values[:2])
-            yield Site(column, _from_elsewhere(scene, column), keys, (source,), careless)
+            yield Site(column, _from_elsewhere(scene, keys, column), keys, (source,), careless)
 
 
-def _from_elsewhere(scene: Scene, column: str) -> partial[str]:
-    return partial(_another, scene.rng, scene.structure.table[column].values)
+def _from_elsewhere(scene: Scene, keys: tuple[str, ...], column: str) -> partial[str]:
+    """Never the value of a true exception, so that `apply N except VALUE` parts the two."""
+    excepted = {scene.table[column][row] for row in _exceptions(scene, keys, column)}
+    values = [value for value in scene.structure.table[column].values if value not in excepted]
+    return partial(_another, scene.rng, values)
 
 
 def _another(rng: Random, values: Sequence[str], text: str) -> str:
-    return next((value for value in rng.sample(values, 2) if value and value != text), text)
+    drawn = rng.sample(values, min(len(values), 2))
+    return next((value for value in drawn if value and value != text), text)
 
 
 def derivable(scene: Scene, count: int) -> Damage:
     """Gaps that a dependency or arithmetic fills."""
     structure = scene.structure
-    sites = [Site(column, blank, alike=keys) for keys, column in structure.dependencies]
+    sites = [_site(scene, keys, column, blank) for keys, column in structure.dependencies]
     sites += [Site(column, blank, needs=operands) for column, operands in structure.equations]
     return scene.spoil(Kind.DERIVABLE, sites, count)
 

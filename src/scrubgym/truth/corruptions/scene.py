@@ -9,6 +9,7 @@ import numpy as np
 
 from scrubgym.table import Cell, Patch
 from scrubgym.table.column import Indices, Mask
+from scrubgym.table.numbers import numbers
 from scrubgym.truth.domain import Original
 from scrubgym.truth.grader import reading
 from scrubgym.truth.instance import Fault
@@ -31,7 +32,7 @@ Corruption = Callable[["Scene", int], Damage]
 
 @dataclass(frozen=True)
 class Site:
-    """A column, and a way to spoil its cells. `rewrite` passes a cell over by returning it as is."""
+    """A column, and a way to spoil its cells. `rewrite` skips a cell by returning it as is."""
 
     column: str
     rewrite: Callable[[str], Cell]
@@ -41,27 +42,34 @@ class Site:
     """The right value follows from these cells of the same row."""
     among: Mask | None = None
     recoverable: bool = True
+    most: int | None = None
+    """A limit on the faults, for those that should be as rare as the decoys they resemble."""
     note: str = ""
 
 
 @dataclass
 class Scene:
-    """Row ids equal positions here. No cell is spoiled twice, nor one that is another's evidence."""
+    """Row ids equal positions here. No cell is spoiled twice, nor while it is evidence."""
 
     original: Original
     rng: Random
     spoiled: set[tuple[str, str]] = field(default_factory=set)
     """Each (kind, column) so far."""
+    closed: set[str] = field(default_factory=set)
+    """The columns that take no more faults."""
 
     def __post_init__(self) -> None:
         self.table = self.original.table
-        ordinary = np.ones(len(self.table), dtype=bool)
-        ordinary[list(self.original.decoys)] = False
-        self.structure = Structure(self.table.take(ordinary))
-        self._states = {name: np.where(ordinary, _FREE, _DECOY) for name in self.table.names}
+        self.ordinary = ~np.isin(self.table.ids, self.original.decoys)
+        self.structure = Structure(self.table.take(self.ordinary))
+        self._states = {name: np.where(self.ordinary, _FREE, _DECOY) for name in self.table.names}
 
     def free(self, *columns: str) -> Mask:
         """The rows in which all these cells may be spoiled."""
+        return self.unused(*columns) & self.closed.isdisjoint(columns)
+
+    def unused(self, *columns: str) -> Mask:
+        """The rows in which none of these cells is a fault, a decoy or evidence."""
         return np.logical_and.reduce([self._states[name] == _FREE for name in columns])
 
     def intact(self, *columns: str) -> Mask:
@@ -83,6 +91,11 @@ class Scene:
         self.rng.shuffle(positions)
         return positions
 
+    def has_extremes(self, column: str) -> bool:
+        """Whether decoys lie far above the column's other numbers."""
+        every, ordinary = (numbers(table[column]) for table in (self.table, self.structure.table))
+        return bool(np.nanmax(every) > 2 * np.nanmax(ordinary))
+
     def vouch(self, row: int, column: str, alike: Sequence[str]) -> bool:
         """Whether rows like this one can still outvote their faults two to one if its cell is
         spoiled too. If so, they are kept."""
@@ -100,7 +113,7 @@ class Scene:
         fresh = [site for site in sites if (kind, site.column) not in self.spoiled]
         self.rng.shuffle(fresh)
         for site in fresh:
-            if cells := self._rewrite(site, count):
+            if cells := self._rewrite(site, min(count, site.most or count)):
                 edit = self.table.edit(site.column, np.array(list(cells)), cells.values())
                 faults = tuple(Fault(kind, row, site.column, site.recoverable) for row in cells)
                 return Damage(Patch.of(edit), faults, site.note)

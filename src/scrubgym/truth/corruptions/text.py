@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 
 from scrubgym.detect import Kind
 from scrubgym.truth.corruptions.scene import Damage, Scene, Site
+from scrubgym.truth.decoys import few
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SHORTEST_MISSPELT = 5
@@ -57,14 +58,18 @@ def _garble(text: str) -> str:
 
 
 def typo(scene: Scene, count: int) -> Damage:
-    """A slip of one key in a frequent value. As with people, the same slip may come twice."""
+    """Slips of one key in frequent values; or one slip again and again, as a look-alike is."""
+    return scene.spoil(Kind.TYPO, _typo_sites(scene), count)
 
-    def site(name: str) -> Site:
-        misspell = partial(_misspell, scene.rng, scene.table[name].values)
-        habit = cache(misspell)
-        return Site(name, lambda text: scene.rng.choice((habit, misspell))(text), alike=(name,))
 
-    return scene.spoil(Kind.TYPO, map(site, scene.structure.categories), count)
+def _typo_sites(scene: Scene) -> Iterator[Site]:
+    for name in scene.structure.categories:
+        column = scene.table[name]
+        misspell = partial(_misspell, scene.rng, column.values)
+        yield Site(name, misspell, alike=(name,))
+        commonest = column.codes == column.counts.argmax()
+        if most := min(few(len(column), scene.rng), int(commonest.sum()) // 6):
+            yield Site(name, cache(misspell), alike=(name,), among=commonest, most=most)
 
 
 def _misspell(rng: Random, known: tuple[str, ...], text: str) -> str:

@@ -8,10 +8,10 @@ from scrubgym.observation import quote
 from scrubgym.truth.corruptions.relations import blank
 from scrubgym.truth.corruptions.scene import Damage, Scene, Site
 
-_NUMBER_WORDS = (
-    *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
-    *("eleven", "twelve"),
-)
+_UP_TO_TWELVE = "zero one two three four five six seven eight nine ten eleven twelve"
+_NUMBER_WORDS = {str(number): word for number, word in enumerate(_UP_TO_TWELVE.split())}
+_MOST_SPELLED = 3
+"""Each takes a `replace` of its own."""
 _LONGEST_NOTED = 24
 
 
@@ -21,7 +21,7 @@ def stated_default(scene: Scene, count: int) -> Damage:
         return Damage()
     damage = scene.spoil("stated_default", _default_sites(scene), count)
     # Any other gap in the column would be read as the default too.
-    scene.keep(scene.table.ids, (edit.column for edit in damage.patch.edits))
+    scene.closed.update(edit.column for edit in damage.patch.edits)
     return damage
 
 
@@ -55,10 +55,14 @@ def _initials(values: tuple[str, ...]) -> dict[str, str]:
 
 
 def spelled_number(scene: Scene, count: int) -> Damage:
-    """Small counts in words."""
-    words = partial(_renamed, {str(number): word for number, word in enumerate(_NUMBER_WORDS)})
-    counts = (name for name, decimals in scene.structure.decimals.items() if not decimals)
-    return scene.spoil("spelled_number", (Site(name, words) for name in counts), count)
+    """A few small counts in words."""
+    sites = []
+    for name in scene.structure.independent:
+        if scene.structure.decimals.get(name) == 0:
+            small = [text for text in scene.table[name].values if text in _NUMBER_WORDS]
+            words = {text: _NUMBER_WORDS[text] for text in small[:_MOST_SPELLED]}
+            sites.append(Site(name, partial(_renamed, words)))
+    return scene.spoil("spelled_number", sites, count)
 
 
 def _renamed(names: Mapping[str, str], text: str) -> str:

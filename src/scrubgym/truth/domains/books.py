@@ -36,4 +36,5 @@ DOMAIN = Domain(
     ),
     units={"price": ("£{}", "{} GBP"), "pages": ("{} pp",)},
     aliases={"Science fiction": "Sci-fi", "United Kingdom": "UK", "Cookery": "Cookbooks"},
+    obligatory=("shelf", "ships from"),
 )

@@ -39,4 +39,5 @@ DOMAIN = Domain(
     ),
     units={"weight": ("{} kg", "{}kg"), "age": ("{} years",)},
     aliases={"Influenza": "Flu", "Paracetamol": "Acetaminophen", "Hypertension": "High BP"},
+    obligatory=("diagnosis",),
 )

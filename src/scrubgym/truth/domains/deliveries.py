@@ -41,4 +41,5 @@ DOMAIN = Domain(
     ),
     units={"freight": ("€{}", "{} EUR"), "gross": ("{} kg",), "humidity": ("{}%",)},
     aliases={"Aluminium": "Al", "Stainless steel": "Inox", "Ethanol": "Ethyl alcohol"},
+    obligatory=("material",),
 )

@@ -34,4 +34,5 @@ DOMAIN = Domain(
     ),
     units={"due": ("€{}", "{} EUR"), "tonnes": ("{} t", "{} tonnes")},
     aliases={"Maize": "Corn", "Aubergines": "Eggplants", "Myanmar": "Burma"},
+    obligatory=("goods", "origin"),
 )

@@ -32,4 +32,5 @@ DOMAIN = Domain(
     ),
     units={"paid": ("£{}", "{} GBP"), "km": ("{} km", "{}km")},
     aliases={"Annual": "Yearly", "Bank Street": "Bank St", "Town Hall": "City Hall"},
+    obligatory=("stop",),
 )

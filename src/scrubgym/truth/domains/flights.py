@@ -32,4 +32,5 @@ DOMAIN = Domain(
     ),
     units={"price": ("${}", "{} USD")},
     aliases={"Economy": "Coach", "United States": "USA", "First class": "1st"},
+    obligatory=("cabin", "market"),
 )

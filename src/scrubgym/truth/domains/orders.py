@@ -39,4 +39,5 @@ DOMAIN = Domain(
     ),
     units={"total": ("${}", "{} USD"), "price": ("${}",), "weight": ("{} kg", "{}kg")},
     aliases={"United Kingdom": "UK", "Netherlands": "Holland", "Germany": "Deutschland"},
+    obligatory=("country",),
 )

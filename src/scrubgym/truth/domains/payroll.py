@@ -32,4 +32,5 @@ DOMAIN = Domain(
     ),
     units={"pay": ("${}", "{} USD"), "hours": ("{} h", "{} hrs")},
     aliases={"Vice President": "VP", "Manager": "Mgr", "Driver": "Chauffeur"},
+    obligatory=("role",),
 )

@@ -35,4 +35,5 @@ DOMAIN = Domain(
     ),
     units={"charge": ("€{}", "{} EUR"), "km": ("{} km",)},
     aliases={"Munich": "München", "The Hague": "Den Haag", "Comprehensive": "Full"},
+    obligatory=("return to",),
 )

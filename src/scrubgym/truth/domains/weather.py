@@ -33,4 +33,5 @@ DOMAIN = Domain(
     ),
     units={"rain": ("{} mm", "{}mm"), "humidity": ("{}%",), "high": ("{} °C",)},
     aliases={"Northeast": "NE", "Southwest": "SW", "Thunderstorm": "T-storm"},
+    obligatory=("wind",),
 )
