@@ -52,7 +52,8 @@ def endpoint(*script):
                 return
             raw = answer if isinstance(answer, Raw) else Raw(200, _completion(request, answer))
             self.send_response(raw.status)
-            self.send_header("Content-Type", "application/json")
+            form = "text/event-stream" if request.get("stream") else "application/json"
+            self.send_header("Content-Type", form)
             self.send_header("Content-Length", str(len(raw.body.encode())))
             self.send_header("Retry-After-Ms", "1")
             self.end_headers()
@@ -75,9 +76,10 @@ def endpoint(*script):
 def _completion(request, text):
     """It counts a word as a token."""
     prompt = sum(len(message["content"].split()) for message in request["messages"])
-    return json.dumps(
-        {
-            "choices": [{"index": 0, "message": {"role": "assistant", "content": text}}],
-            "usage": {"prompt_tokens": prompt, "completion_tokens": len((text or "").split())},
-        }
-    )
+    usage = {"prompt_tokens": prompt, "completion_tokens": len((text or "").split())}
+    usage["total_tokens"] = sum(usage.values())
+    part = "delta" if request.get("stream") else "message"
+    choice = {"index": 0, part: {"role": "assistant", "content": text}, "finish_reason": "stop"}
+    header = {"id": "scripted", "created": 0, "model": request["model"]}
+    body = json.dumps(header | {"choices": [choice], "usage": usage})
+    return f"data: {body}\n\ndata: [DONE]\n\n" if request.get("stream") else body

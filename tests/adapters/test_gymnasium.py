@@ -1,0 +1,25 @@
+import gymnasium
+import pytest
+from gymnasium.utils.env_checker import check_env
+
+import scrubgym
+
+ID = "scrubgym.adapters.gymnasium:scrubgym/Text-v0"
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "task",
+    ["repair_easy", "task_1_easy", "null_hunter", "easy_missing_values", "basic_tabular_cleaning"],
+)
+def test_every_environment_passes_gymnasiums_checker(task):
+    check_env(gymnasium.make(ID, task=task).unwrapped)
+
+
+def test_a_seed_gives_the_same_episode_as_in_scrubgym():
+    adapted, native = gymnasium.make(ID, task="repair_easy"), scrubgym.make("repair_easy")
+    assert adapted.reset(seed=4)[0] == native.reset(seed=4).text
+    for action in ("apply 1", "submit"):
+        step = native.step(action)
+        assert adapted.step(action)[:4] == (step.text, step.reward, step.done, False)
+    assert step.reward > 0
