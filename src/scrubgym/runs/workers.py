@@ -35,7 +35,7 @@ class Workers:
                 yield from work(job)
             return
         with _on_cluster(self.cluster) if self.cluster else _local(self.count) as executor:
-            for results in executor.map(partial(_collect, work), jobs):
+            for results in executor.map(partial(_collect, work), list(jobs)):
                 yield from results
 
 

@@ -17,7 +17,7 @@ class Workbench(Draft):
         """Shows a mistake as the last result."""
         self.result = f"error: {message}"
 
-    def observe(self, budget_left: int) -> WorkbenchObservation:
+    def observe(self, budget_left: int | None) -> WorkbenchObservation:
         surest = enumerate(self.findings[:FINDINGS_SENT], 1)
         return WorkbenchObservation(
             brief=self.brief,

@@ -1,0 +1,118 @@
+import json
+import subprocess
+import sys
+import time
+
+import pytest
+
+import scrubgym
+from scrubgym.envs.registry import Source
+from scrubgym.errors import ScrubgymError
+from scrubgym.runs.evaluation import evaluate
+from scrubgym.runs.folder import RunFolder
+from scrubgym.runs.plan import Plan
+from scrubgym.runs.rollout import replay
+from scrubgym.runs.workers import Workers
+
+PLAN = Plan(sources=(Source("null_hunter"),), agents=("random", "heuristic"), episodes=6)
+
+
+def lines(folder):
+    return (folder / "traces.jsonl").read_text().splitlines()
+
+
+def test_agents_meet_the_same_instances(tmp_path):
+    rows = evaluate(PLAN, tmp_path)
+    traces = list(RunFolder(tmp_path).traces())
+    met = [[t.content_hash for t in traces if t.agent == agent] for agent in PLAN.agents]
+    assert met[0] == met[1]
+    assert len(set(met[0])) == 6
+    assert rows[1].versus["random"].seeds == 6
+    assert RunFolder(tmp_path).summary() == rows
+
+
+def test_a_stored_trace_replays_exactly(tmp_path):
+    evaluate(PLAN, tmp_path)
+    for trace in RunFolder(tmp_path).traces():
+        assert replay(trace, scrubgym.make(trace.task, reward=trace.reward)) == trace
+
+
+def test_a_run_cut_off_in_mid_line_resumes_without_repeating_an_episode(tmp_path):
+    whole, cut = tmp_path / "whole", tmp_path / "cut"
+    rows = evaluate(PLAN, whole)
+    evaluate(PLAN, cut)
+    (cut / "traces.jsonl").write_text("\n".join(lines(whole)[:8])[:-40])
+    played = []
+    assert evaluate(PLAN, cut, progress=lambda done, total: played.append((done, total))) == rows
+    assert played == [(done, 12) for done in range(8, 13)]
+    assert lines(cut) == lines(whole)
+
+
+def test_a_killed_command_resumes_to_the_same_result(tmp_path, cli):
+    arguments = [
+        "eval",
+        "--task",
+        "null_hunter",
+        "--agent",
+        "random",
+        "--episodes",
+        "150",
+        "--json",
+    ]
+    command = [sys.executable, "-m", "scrubgym", *arguments, "--out", tmp_path / "killed"]
+    traces = tmp_path / "killed" / "traces.jsonl"
+    with subprocess.Popen([*command, "--workers", "2"], stdout=subprocess.PIPE) as process:
+        while process.poll() is None and not (traces.exists() and traces.stat().st_size):
+            time.sleep(0.005)
+        process.kill()
+        process.communicate()  # Returns only once the workers too have let go of the pipe.
+    resumed = cli(*arguments, "--out", tmp_path / "killed")
+    fresh = cli(*arguments, "--out", tmp_path / "fresh")
+    assert json.loads(resumed.stdout) == json.loads(fresh.stdout)
+    assert lines(tmp_path / "killed") == lines(tmp_path / "fresh")
+
+
+def test_a_run_grows_by_more_seeds_but_refuses_other_settings(tmp_path):
+    evaluate(PLAN, tmp_path)
+    evaluate(PLAN.model_copy(update={"episodes": 7}), tmp_path)
+    assert len(lines(tmp_path)) == 14
+    with pytest.raises(ScrubgymError, match="other episodes, split"):
+        evaluate(PLAN.model_copy(update={"split": "train"}), tmp_path)
+    assert len(lines(tmp_path)) == 14
+
+
+def test_a_run_does_not_resume_on_a_file_that_has_changed(tmp_path):
+    table = tmp_path / "towns.csv"
+    plan = Plan(sources=(Source(table=table),), agents=("playbook",), episodes=1)
+    table.write_text("n,town\n" + "".join(f"{n},Lisbon\n" for n in range(40)))
+    evaluate(plan, tmp_path / "run")
+    table.write_text("n,town\n" + "".join(f"{n},Porto\n" for n in range(40)))
+    with pytest.raises(ScrubgymError, match="other instances"):
+        evaluate(plan, tmp_path / "run")
+
+
+def test_two_runs_cannot_write_to_one_folder(tmp_path):
+    with RunFolder(tmp_path).recording(PLAN), pytest.raises(ScrubgymError, match="another eval"):
+        evaluate(PLAN, tmp_path)
+
+
+def test_local_workers_write_the_same_run(tmp_path):
+    assert evaluate(PLAN, tmp_path / "one") == evaluate(PLAN, tmp_path / "two", Workers(2))
+    assert lines(tmp_path / "one") == lines(tmp_path / "two")
+
+
+def test_samples_of_a_seed_differ_and_give_pass_at_k(tmp_path):
+    plan = PLAN.model_copy(update={"agents": ("random",), "samples": 4})
+    [row] = evaluate(plan, tmp_path)
+    first = [t for t in RunFolder(tmp_path).traces() if t.seed == 0]
+    assert len({json.dumps([step.action for step in trace.steps]) for trace in first}) > 1
+    assert row.pass_at[1] == pytest.approx(row.success_rate)
+    assert row.pass_at[1] < row.pass_at[4]
+
+
+def test_a_curriculum_moves_a_winning_agent_up(tmp_path):
+    levels = (Source("easy_missing_values"), Source("medium_mixed_errors"))
+    rows = evaluate(
+        Plan(sources=levels, agents=("oracle",), episodes=23, curriculum=True), tmp_path
+    )
+    assert [row.episodes for row in rows] == [20, 3]
