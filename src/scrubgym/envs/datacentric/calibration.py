@@ -103,11 +103,12 @@ class Level:
         parts = self.source(rng, (scenario.thin or 0) if scenario.skewed else None)
         draft = damaged(parts, self.rows, scenario.victims, rng)
         held_out = parts.test, parts.validation
-        dirty = max(map(Forest.fit(draft.sample()).accuracy, held_out))
+        start = Dataset(draft.table(), parts.schema)
+        dirty = max(map(start.accuracy, held_out))
         target = self.target or _between(dirty, min(map(Forest.fit(parts.pool).accuracy, held_out)))
         if dirty > target - ROOM:
             return None
-        start = Dataset.of(draft.table(), parts.schema)
+        start = start.shared()
         for cures, data in _treatments(start, scenario):
             if all(data.accuracy(rows) >= target + _MARGIN for rows in held_out):
                 return self._instance(draw, parts, draft, start.table, target, cures)

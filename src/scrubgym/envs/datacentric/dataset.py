@@ -52,6 +52,10 @@ class Dataset:
     def of(cls, table: Table, schema: Schema) -> "Dataset":
         return SHARED.get(_key(table, schema), lambda: cls(table, schema), _size)
 
+    def shared(self) -> "Dataset":
+        """Makes it the one that `of` gives."""
+        return SHARED.get(_key(self.table, self.schema), lambda: self, _size)
+
     def advice(self, cure: Cure) -> Advice | None:
         return self._once(cure, lambda: cure(self))
 

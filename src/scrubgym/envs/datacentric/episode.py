@@ -1,6 +1,5 @@
 """The `datacentric` environment: consult specialists, and pick among their recommendations."""
 
-import re
 from collections.abc import Callable, Mapping
 from typing import ClassVar
 
@@ -9,23 +8,15 @@ import numpy as np
 from scrubgym.actions import Command, find_command
 from scrubgym.agents.base import Policy
 from scrubgym.envs.datacentric import policies, reports, rewards, scripts
-from scrubgym.envs.datacentric.dataset import Cure, Dataset
+from scrubgym.envs.datacentric.dataset import Dataset
+from scrubgym.envs.datacentric.desk import Desk, Stale
 from scrubgym.envs.datacentric.history import History
-from scrubgym.envs.datacentric.observation import (
-    Attempt,
-    DatacentricObservation,
-    Recommendation,
-    points,
-)
-from scrubgym.envs.datacentric.specialists import consult
-from scrubgym.envs.datacentric.specialists.analyst import Diagnosis, diagnose
+from scrubgym.envs.datacentric.observation import Attempt, DatacentricObservation, points
 from scrubgym.envs.episode import Components, Episode, Grade, Move, Script
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
 from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
 
 _COSTS = {"query_analyst": 2, "query_validator": 2}
-_NUMBER = re.compile(r"#?([0-9]{1,6})(?![0-9]|[.,][0-9])")
 
 
 class DatacentricEpisode(Episode[Command]):
@@ -34,10 +25,12 @@ class DatacentricEpisode(Episode[Command]):
         "Clean a training table until a classifier reaches the target accuracy (gap +0 or more), "
         "then submit. Specialists list numbered fixes with an estimated gain; some do harm. "
         "Reply with one command: query_analyst, query_cleaner, query_augmenter, query_balancer, "
-        "query_validator, apply N, reject N, validate, undo, inspect_dataset, inspect_model, submit."
+        "query_validator, apply N, reject N, validate, undo, inspect_dataset, inspect_model, "
+        "submit."
     )
     action_model = Command
     observation_model = DatacentricObservation
+    terms = ("accuracy", "process", "preservation")
     policies: ClassVar[Mapping[str, Policy]] = policies.POLICIES
     oracle = scripts.oracle
     probes: ClassVar[Mapping[str, Script]] = scripts.PROBES
@@ -50,9 +43,7 @@ class DatacentricEpisode(Episode[Command]):
         super().__init__(task, truth)
         self._start = Dataset.of(task.table, task.schema)
         self._history = History(self._start, self._start.accuracy(truth.validation))
-        self._offers: dict[int, tuple[str, Cure]] = {}
-        self._asked: dict[str, None] = {}
-        self._diagnosis = Diagnosis((), ())
+        self._desk = Desk()
         self._dropped: dict[tuple[str, str], Attempt] = {}
         self._response, self._note = task.brief, ""
         self._blind = False
@@ -104,11 +95,11 @@ class DatacentricEpisode(Episode[Command]):
             step_number=self.steps,
             max_steps=self.task.budget,
             validated=self.done or history.now.accuracy is not None,
-            asked=tuple(self._asked),
-            diagnosis=self._diagnosis.faults,
-            plan=self._diagnosis.plan,
+            asked=self._desk.asked,
+            diagnosis=self._desk.diagnosis.faults,
+            plan=self._desk.diagnosis.plan,
             attempts=(*self._dropped.values(), *kept),
-            recommendations=() if self.done else self._open(),
+            recommendations=() if self.done else self._desk.open(data),
             note=self._note,
         )
 
@@ -116,9 +107,8 @@ class DatacentricEpisode(Episode[Command]):
         accuracy, baseline = (d.accuracy(self.truth.test) for d in (self.data, self._start))
         target = self.task.target
         metrics = {"accuracy": accuracy, "baseline": baseline, "preserved": self._preserved()}
-        return Grade(
-            min(rewards.progress(accuracy, baseline, target), 1), accuracy >= target, metrics
-        )
+        improvement = min(rewards.progress(accuracy, baseline, target), 1)
+        return Grade(improvement, accuracy >= target, metrics)
 
     def settle(self, grade: Grade) -> Components:
         figures, left = grade.metrics, self.budget_left / self.task.budget
@@ -137,72 +127,23 @@ class DatacentricEpisode(Episode[Command]):
         self._say(reports.describe_model(stage.data, self.truth.validation), shown=True)
 
     def _diagnose(self) -> None:
-        faults, plan = self._diagnosis = diagnose(self.data)
-        self._consulted("analyst")
-        asks = ", then ".join(f"query_{specialist}" for specialist in plan)
-        self._say(f"found: {', '.join(faults) or 'nothing'}; plan: {asks or 'none'}", not plan)
+        self._say(self._desk.diagnose(self.data), shown=not self._desk.diagnosis.plan)
 
     def _query(self, specialist: str, argument: str) -> None:
-        only = self._class(argument) if specialist == "augmenter" and argument else None
-        self._consulted(specialist)
-        if self._diagnosis.plan[:1] == (specialist,):
-            self._diagnosis = self._diagnosis._replace(plan=self._diagnosis.plan[1:])
-        offers = consult(specialist, self.data, only)
-        self._offers = {number: offer[:2] for number, offer in enumerate(offers, 1)}
-        lines = [
-            f"{r.number}. {r.detail} ({r.rows} rows, impact {r.impact:+z.2f}, "
-            f"confidence {r.confidence:.2f})"
-            for r in self._open()
-        ]
-        self._say("\n".join(lines) or "nothing to recommend", shown=not lines)
-
-    def _consulted(self, specialist: str) -> None:
-        self._offers = {}
-        self._asked.pop(specialist, None)
-        self._asked[specialist] = None
-
-    def _class(self, argument: str) -> int:
-        """By its name, or by the start of its name."""
-        classes, wanted = self.task.schema.classes, argument.strip("\"'[]")
-        if wanted in classes:
-            return classes.index(wanted)
-        found = [at for at, name in enumerate(classes) if name.lower().startswith(wanted.lower())]
-        if len(found) != 1:
-            raise Mistake(f"no class {quote(wanted)}; use one of {', '.join(map(quote, classes))}")
-        return found[0]
-
-    def _open(self) -> tuple[Recommendation, ...]:
-        """Each is worked out anew for the table as it stands, and is gone if it has nothing to do."""
-        return tuple(
-            Recommendation(
-                number=number,
-                cure=name,
-                rows=advice.rows,
-                impact=round(advice.impact, 2) + 0.0,
-                confidence=round(advice.confidence, 2),
-                detail=advice.detail,
-            )
-            for number, (name, cure) in self._offers.items()
-            if (advice := self.data.advice(cure))
-        )
-
-    def _take(self, verb: str, argument: str) -> tuple[str, Cure]:
-        if not (match := _NUMBER.match(argument)):
-            raise Mistake(f"{verb} needs a recommendation's number, as in '{verb} 1'")
-        number, listed = int(match[1]), [r.number for r in self._open()]
-        if number not in listed:
-            self._blind = verb == "apply"
-            advice = f"open: {' '.join(map(str, listed))}" if listed else "query a specialist first"
-            raise Mistake(f"recommendation {number} is stale or unknown; {advice}")
-        return self._offers.pop(number)
+        offers = self._desk.query(specialist, argument, self.data)
+        self._say(offers or "nothing to recommend", shown=not offers)
 
     def _apply(self, argument: str) -> float:
-        name, cure = self._take("apply", argument)
+        try:
+            name, cure = self._desk.take("apply", argument, self.data)
+        except Stale:
+            self._blind = True
+            raise
         self._say(f"applied {name}")
         return self._history.push(self.data.after(cure), name)
 
     def _reject(self, argument: str) -> None:
-        name, _ = self._take("reject", argument)
+        name, _ = self._desk.take("reject", argument, self.data)
         self._dropped[name, "rejected"] = Attempt(cure=name, fate="rejected")
         self._say(f"rejected {name}")
 

@@ -1,14 +1,23 @@
 """The tasks of `datacentric`."""
 
-from scrubgym.envs.datacentric.calibration import Level
+import math
+from pathlib import Path
+
+from scrubgym.envs.datacentric.calibration import ROOM, Level
 from scrubgym.envs.datacentric.episode import DatacentricEpisode
 from scrubgym.envs.episode import Preset
+from scrubgym.errors import ScrubgymError
+from scrubgym.files import read_table
+from scrubgym.observation import quote
+from scrubgym.seeds import Draw
+from scrubgym.truth.labelled.own_table import MOST_ROWS, OwnTable
 from scrubgym.truth.labelled.population import Population
 
 _EASY = ("missing", "imbalance")
 _MEDIUM = (*_EASY, "duplicates", "type errors")
 _HARD = (*_MEDIUM, "outliers", "inconsistencies")
 _EXPERT = (*_HARD, "labels", "units")
+_OWN_BUDGET = 60
 
 
 def _generated(
@@ -30,3 +39,25 @@ PRESETS = (
     _generated("task_3_hard", Population(900, 10, 4, 3.1), _HARD, 60, 0.71),
     _generated("task_4_expert", Population(1500, 12, 4, 3.1), _EXPERT, 60, 0.71),
 )
+
+
+def labelled_preset(file: Path, target: str) -> Preset:
+    """A labelled table, split and damaged afresh for each seed, named after the file."""
+    source = OwnTable.of(read_table(file)[0], target)
+    schema, trial = source.schema, Draw(file.stem, 1, "train", 0)
+    classes = len(schema.classes)
+    accuracy, rows = source.clean_accuracy(trial.numpy("clean"))
+    # On small held-out sets, calibration would otherwise keep drawing until luck passed for room.
+    if accuracy < 1 / classes + ROOM + 1.5 / math.sqrt(rows):
+        raise ScrubgymError(
+            f"{file.name} has no room between dirty and reference accuracy: even clean, the other "
+            f"columns predict {quote(schema.label.name)} at {accuracy:.0%}, and a guess at "
+            f"{1 / classes:.0%}"
+        )
+    level = Level(source, MOST_ROWS, classes, _EXPERT, _OWN_BUDGET, target=None)
+    level(trial)  # If it cannot be calibrated, say so now and not in the middle of a run.
+    description = (
+        f"Predict {schema.label.name} ({classes} classes, {len(source.sample):,} usable rows) "
+        f"from {', '.join(feature.name for feature in schema.features)}."
+    )
+    return Preset(file.stem, DatacentricEpisode, description, _OWN_BUDGET, level)

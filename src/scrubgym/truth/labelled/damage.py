@@ -1,7 +1,6 @@
 """The faults of a training table.
 
 A forest shrugs off scattered damage, so a fault matters by falling on one class, its victim.
-Faults are made on arrays, since calibration discards many drafts before any is written as text.
 """
 
 from collections.abc import Callable, Mapping
@@ -56,11 +55,6 @@ class Draft:
         apart = columns[:, self.clean.labels == (victim or 0)].mean(axis=1) - columns.mean(axis=1)
         return np.asarray(np.abs(apart) / (columns.std(axis=1) + 1e-12))
 
-    def sample(self) -> Sample:
-        """What the forest will read from `table`."""
-        columns = np.where(self.miswritten, np.nan, self.columns)
-        return Sample(columns, self.labels, self.clean.classes).take(self._order)
-
     def table(self) -> Table:
         cells = self.schema.write(Sample(self.columns, self.labels, self.clean.classes))
         for at, row in np.argwhere(self.miswritten).tolist():
@@ -80,10 +74,6 @@ class Draft:
         ]
         surplus = enumerate(self.copies.tolist(), len(self.labels))
         return (*cells, *(Fault("duplicate", row, None, original=of) for row, of in surplus))
-
-    @property
-    def _order(self) -> Indices:
-        return np.concatenate([np.arange(len(self.labels)), self.copies])
 
 
 def _label_errors(draft: Draft, victim: int | None) -> None:

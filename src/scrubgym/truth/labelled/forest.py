@@ -61,10 +61,6 @@ class Forest:
         labels, trees = usable.labels.astype(np.uint32), TREES if len(usable) else 0
         return cls(grow(usable.columns, order, labels, sample.classes, trees, _SEED))
 
-    @property
-    def nbytes(self) -> int:
-        return sum(array.nbytes for array in self.arrays)
-
     def probabilities(self, sample: Sample) -> Floats:
         """By class, then row."""
         from scrubgym.truth.labelled.trees import vote

@@ -4,10 +4,7 @@ Chance comes from an integer generator written out here, and no sum is reordered
 gives the same trees on any machine and with any release of any library.
 """
 
-import os
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -21,16 +18,7 @@ LEAF = -1
 
 
 def _compiled(function: F) -> F:
-    options = {"nogil": True, "error_model": "numpy"}
-    try:
-        return cast(F, numba.njit(function, cache=True, **options))
-    except RuntimeError:  # Neither the package nor the home folder can be written to.
-        folder = Path(tempfile.gettempdir(), f"scrubgym-numba-{os.getuid()}")
-        folder.mkdir(mode=0o700, exist_ok=True)
-        numba.config.CACHE_DIR = str(folder)
-        # The cache holds code, so a folder that another user planted must not be read.
-        private = folder.lstat().st_uid == os.getuid()
-        return cast(F, numba.njit(function, cache=private, **options))
+    return cast(F, numba.njit(function, cache=True, nogil=True, error_model="numpy"))
 
 
 @_compiled

@@ -6,7 +6,7 @@ parsers and ops but have detectors of their own: tuning the general ones must no
 
 from dataclasses import replace
 
-from scrubgym.envs.datacentric.dataset import Advice, Cure, Dataset
+from scrubgym.envs.datacentric.dataset import Cure, Dataset
 from scrubgym.envs.datacentric.specialists import balance, cleaner, validator
 
 SPECIALISTS: dict[str, dict[str, Cure]] = {
@@ -26,13 +26,11 @@ CURES = {name: cure for cures in SPECIALISTS.values() for name, cure in cures.it
 OFFERED_BY = {name: specialist for specialist, cures in SPECIALISTS.items() for name in cures}
 
 
-def consult(
-    specialist: str, data: Dataset, only: int | None = None
-) -> list[tuple[str, Cure, Advice]]:
+def consult(specialist: str, data: Dataset, only: int | None = None) -> list[tuple[str, Cure]]:
     """The specialist's cures that have something to do, by impact times confidence."""
-    offers = []
+    worth = {}
     for name, cure in SPECIALISTS[specialist].items():
         aimed = replace(cure, only=only) if isinstance(cure, balance.Augment) else cure
         if advice := data.advice(aimed):
-            offers.append((name, aimed, advice))
-    return sorted(offers, key=lambda offer: -offer[2].impact * offer[2].confidence)
+            worth[name, aimed] = advice.impact * advice.confidence
+    return sorted(worth, key=lambda offer: -worth[offer])
