@@ -37,19 +37,18 @@ class Endpoint(BaseModel):
     def from_environment(cls) -> Self:
         """A provider's own key goes only with the address that it is meant for."""
         given = settings()
-        if "API_BASE_URL" in given:
-            usual = {"API_KEY": given.get("HF_TOKEN")}
-        elif "OPENAI_BASE_URL" in given or "OPENAI_API_KEY" in given:
-            url, key = given.get("OPENAI_BASE_URL", _OPENAI), given.get("OPENAI_API_KEY")
-            usual = {"API_BASE_URL": url, "API_KEY": key}
-            given |= {"API_KEY": key} if key else {}
-        else:
+        if not given.keys() & {"API_BASE_URL", "OPENAI_BASE_URL", "OPENAI_API_KEY"}:
             raise ScrubgymError(
                 "set API_BASE_URL to the model's endpoint, such as http://127.0.0.1:8080/v1, "
                 "in the environment or in .env"
             )
+        theirs = given.get("OPENAI_BASE_URL", _OPENAI)
+        url = given.get("API_BASE_URL", theirs)
+        key = given.get("HF_TOKEN") if "API_BASE_URL" in given else None
+        if url.rstrip("/") == theirs.rstrip("/"):
+            key = given.get("OPENAI_API_KEY", key)
         try:
-            return cls.model_validate(usual | given)
+            return cls.model_validate({"API_BASE_URL": url, "API_KEY": key} | given)
         except ValidationError as error:
             raise ScrubgymError(explain(error).replace("Value error, ", "")) from None
 

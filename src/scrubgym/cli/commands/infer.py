@@ -44,9 +44,9 @@ def infer(
     local = [make(find(task), reward=reward) for task in tasks or usual]
     name = model if model.startswith(MODEL_PREFIXES) else f"openai:{model}"
     agent, failed = load_model_agent(name, temperature), False
+    url, token = given.get("ENV_URL"), given.get("SCRUBGYM_TOKEN")
     for env in local:
-        task, token = env.preset.id, given.get("SCRUBGYM_TOKEN")
-        url = given.get("ENV_URL")
+        task = env.preset.id
         begin = partial(connect, url, task, reward, token) if url else partial(nullcontext, env)
         for seed in range(first_seed, first_seed + episodes):
             _say(f"[START] task={task} env={env.preset.env} model={model}")
@@ -78,9 +78,10 @@ def _play(
                 game.play(reply)
                 step, success = game.last, game.last.success
                 rewards.append(f"{step.reward:z.2f}")
+                done, error = json.dumps(step.done), step.error or "null"
                 _say(
                     f"[STEP] step={len(rewards)} action={_as_logged(str(reply.action))} "
-                    f"reward={rewards[-1]} done={json.dumps(step.done)} error={step.error or 'null'}"
+                    f"reward={rewards[-1]} done={done} error={error}"
                 )
     finally:
         _say(
