@@ -71,7 +71,10 @@ class Inspector:
         if not self.schema.keys:
             return {}
         key = [table[name] for name in self.schema.keys[0]]
-        first = first_alike(map(_folded, key) if self.schema.keys_ignore_case else key)
+        key = list(map(_folded, key)) if self.schema.keys_ignore_case else key
+        if any(len(column.values) == len(table) for column in key):
+            return {}
+        first = first_alike(key)
         later = np.flatnonzero(first != np.arange(len(first)))
         return dict(zip(later.tolist(), first[later].tolist(), strict=True))
 

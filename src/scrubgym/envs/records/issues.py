@@ -44,20 +44,17 @@ class Issue(NamedTuple):
 def find_issues(inspector: Inspector, table: Table) -> list[Issue]:
     """Record by record."""
     records = (table.ids + FIRST_RECORD).tolist()
-    broken = inspector.cells(table)
     # In a column of the wrong type, every cell that holds a value is of the wrong type.
     found = {
         (position, name, Breach.TYPE)
         for name in inspector.mistyped(table)
         for position, cell in enumerate(table[name].cells())
         if cell
-    }
+    }.union(inspector.cells(table))
     issues = []
-    for position, name, breach in sorted(found.union(broken)):
-        rule, value = (
-            inspector.schema.columns[name],
-            to_scalar(table[name][position], table[name].tag),
-        )
+    for position, name, breach in sorted(found, key=lambda c: (table.names.index(c[1]), c[2])):
+        rule = inspector.schema.columns[name]
+        value = to_scalar(table[name][position], table[name].tag)
         if breach == Breach.MISSING:
             kind, detail = "missing_value" if value is None else "empty_string", ""
         elif breach == Breach.TYPE:
