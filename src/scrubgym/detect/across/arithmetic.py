@@ -48,6 +48,22 @@ def adding_up(table: Table, equation: Equation) -> Mask:
     return _check(table, equation.names, equation).holds
 
 
+def mended(table: Table, equation: Equation, name: str, rows: Indices, new: list[str]) -> Mask:
+    """Which of these rows break the equation, and would not with these texts in that column."""
+    plain = _notation(table[name]).plain
+    amounts = np.array([float(plain(text) or "nan") for text in new])
+    breaks = _check(table, equation.names, equation).breaks[rows]
+    return breaks & _would_hold(table, equation, name, rows, amounts)
+
+
+def _would_hold(part: Table, equation: Equation, name: str, rows: Indices, new: Floats) -> Mask:
+    amounts = {other: _amounts(part[other])[rows] for other in equation.names} | {name: new}
+    with np.errstate(all="ignore"):
+        result = evaluate(equation.formula[1::2], map(amounts.get, equation.formula[::2]))
+        miss = np.abs(result * 10.0**equation.scale - amounts[equation.column])
+    return np.asarray(miss <= 0.501 * 10.0 ** -_notation(part[equation.column]).places)
+
+
 def _notation(column: Column) -> Notation:
     return notation(column) or Notation()
 
@@ -125,13 +141,7 @@ def _suspect(part: Table, equation: Equation, name: str, rows: Indices, holds: M
     places = _notation(column).places
     new, implied = _op(part, solved).results(part, rows), _implied(part, solved)[rows]
     possible = np.array([text is not None for text in new])
-    if name != equation.column:
-        # Rounded as its column is, an operand must still give the result.
-        amounts = {other: _amounts(part[other])[rows] for other in equation.names}
-        with np.errstate(all="ignore"):
-            amounts[name] = implied.round(places)
-            result = evaluate(equation.formula[1::2], map(amounts.get, equation.formula[::2]))
-            miss = np.abs(result * 10.0**equation.scale - amounts[equation.column])
-        possible &= miss <= 0.501 * 10.0 ** -_notation(part[equation.column]).places
+    # Rounded as its column is, an operand must still give the result.
+    possible &= _would_hold(part, equation, name, rows, np.nan_to_num(implied).round(places))
     amount = _amounts(column)
     return Suspect(cells_at(column, rows), new, amount[rows], implied, possible, amount[holds])

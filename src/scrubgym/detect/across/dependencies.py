@@ -1,30 +1,46 @@
 """Broken dependencies: the zip says one city, the row another."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
+from scrubgym.detect.across.arithmetic import adding_up, mended
+from scrubgym.detect.across.chronology import calendars
+from scrubgym.detect.across.credit import credible_links
 from scrubgym.detect.across.dissent import Dissent, dissent
-from scrubgym.detect.across.links import Link, links
+from scrubgym.detect.across.equations import Equation, equations
+from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.misplaced import after_moves
-from scrubgym.detect.across.proposals import FAINTEST, Proposals, findings, share_out
+from scrubgym.detect.across.proposals import CEILING, FAINTEST, Proposals, findings, share_out
 from scrubgym.detect.across.regimes import excused, regimes
-from scrubgym.detect.across.sources import disputed
+from scrubgym.detect.across.reports import disputed
 from scrubgym.detect.across.tally import Floats, chance_from, tally
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.table import Rules, Table
 
 _FIRM = 0.6
 """The strength from which a link is a witness in the disputes of others."""
+_EXCUSED = 0.3
+
+
+class _Case(NamedTuple):
+    """All that bears on one column."""
+
+    own: tuple[tuple[Link, float, tuple[str, ...]], ...]
+    """Its links, each with its credit and the columns that excuse some of its dissent."""
+    heard: tuple[Link, ...]
+    sums: tuple[Equation, ...]
 
 
 def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
-    skipped = disputed(table)
+    skipped, credit = disputed(table), credible_links(table)
     keys: dict[str, list[Link]] = {}
     witnesses: dict[str, list[Link]] = {name: [] for name in table.names}
-    for link in links(table):
-        if link.column not in skipped and (count := tally(table, link)).reality > FAINTEST:
+    for link in credit:
+        if link.column not in skipped:
+            count = tally(table, link)
             if len(count.bloc_size) > count.occupied:
                 keys.setdefault(link.column, []).append(link)
             if count.strength >= _FIRM:
@@ -32,31 +48,36 @@ def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
                     witnesses[name].append(link)
     for name, own in keys.items():
         parties = dict.fromkeys([name, *(key for link in own for key in link.by)])
-        heard = tuple(dict.fromkeys(link for party in parties for link in witnesses[party]))
-        involved = [*parties, *(other for link in heard for other in (*link.by, link.column))]
-        excuses = tuple(regimes(table, link) for link in own)
-        involved += [other for excuse in excuses for other in excuse]
-        yield from after_moves(table, _findings(table, involved, tuple(own), heard, excuses))
+        case = _Case(
+            tuple((link, credit[link], regimes(table, link)) for link in own),
+            tuple(dict.fromkeys(link for party in parties for link in witnesses[party])),
+            tuple(equation for equation in equations(table) if name in equation.names),
+        )
+        involved = [*parties, *calendars(table)]
+        involved += [other for link in case.heard for other in (*link.by, link.column)]
+        involved += [other for *_, excuse in case.own for other in excuse]
+        involved += [other for equation in case.sums for other in equation.names]
+        yield from after_moves(table, _findings(table, involved, case))
 
 
 @per_part
-def _findings(
-    part: Table,
-    own: tuple[Link, ...],
-    heard: tuple[Link, ...],
-    excuses: tuple[tuple[str, ...], ...],
-) -> list[Finding]:
+def _findings(part: Table, case: _Case) -> list[Finding]:
     offers = []
-    for link, excuse in zip(own, excuses, strict=True):
+    for link, credit, excuse in case.own:
         doubt = dissent(part, link)
-        if doubt.slip.max() < FAINTEST:
+        if doubt.slip.max() < FAINTEST and not case.sums:
             continue
         count, values = tally(part, link), part[link.column].values
         group = count.group[doubt.rows]
         new = [values[code] for code in count.winner[group].tolist()]
-        chance = doubt.slip * _value_is_wrong(part, link, doubt, heard)
-        for other in excuse:
-            chance[excused(part[other], doubt.rows)] *= 0.3
+        chance = doubt.slip * _value_is_wrong(part, link, doubt, case.heard)
+        chance *= np.where(doubt.misspelt, max(credit, 0.9), credit)
+        for equation in case.sums:
+            chance[mended(part, equation, link.column, doubt.rows, new)] = CEILING
+        spoken_for = [excused(part[other], doubt.rows) for other in excuse]
+        spoken_for += [adding_up(part, equation)[doubt.rows] for equation in case.sums]
+        for rows in spoken_for:
+            chance[rows] = np.minimum(chance[rows], _EXCUSED)
         offers.append(Proposals(link.column, link.by, doubt.rows, new, chance, count.votes[group]))
     return [
         finding

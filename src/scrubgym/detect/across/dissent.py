@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
+from scrubgym.detect.across.chronology import calendars, moments
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.tally import Floats, Tally, chance_from, tally
@@ -22,6 +23,8 @@ from scrubgym.table.numbers import plain_number
 _DIGITS = str.maketrans("123456789", "0" * 9)
 _HABIT = 0.16
 """The rate of dissent, relative to chance, at which a link is as likely a habit as a law."""
+_WORTH_A_LOOK = 0.35
+"""A lone change of value is offered, as a wrong entry that was copied on looks the same."""
 
 
 class Dissent(NamedTuple):
@@ -34,7 +37,8 @@ class Dissent(NamedTuple):
 
 
 def dissent(table: Table, link: Link) -> Dissent:
-    return _dissent(table, (*link.by, link.column), link)
+    """`table` must hold the calendars of the whole table."""
+    return _dissent(table, (*link.by, link.column, *calendars(table)), link)
 
 
 @per_part
@@ -57,8 +61,11 @@ def _dissent(part: Table, link: Link) -> Dissent:
     misspelt = _misspelt(column, code, winner, stray & (size <= np.maximum(votes / 3, 1)))
     plain = size * ~misspelt
 
-    ends = _at_an_end(count, rows, bloc, size)
+    ends = _at_an_end(count, np.arange(len(part), dtype=float), rows, bloc, size)
+    for name in part.names[len(link.by) + 1 :] if not misspelt.all() else ():
+        ends |= _at_an_end(count, moments(part[name]), rows, bloc, size)
     slip = _slip_or_exception(count, group, code, size, misspelt, ends, stray)
+    moved = ends & (slip < _WORTH_A_LOOK) & (4 * size <= votes)
     law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)))
     slip *= law
     if misspelt.any():
@@ -67,6 +74,8 @@ def _dissent(part: Table, link: Link) -> Dissent:
     rivals = np.bincount(group, plain, len(count.size))[group]
     tie = np.where(misspelt, 0.85, 0.4)
     slip *= np.where(votes > size, np.minimum(1.5 * votes / (votes + rivals), 1), tie)
+    if moved.sum() <= 2:
+        slip[moved] = _WORTH_A_LOOK
     # Where `-` is the column's way to say nothing, a cell that says something is not a slip.
     if may_be_null(column.values[usual := int(count.shares.argmax())]):
         slip[winner == usual] *= 0.6
@@ -98,15 +107,18 @@ def _near_by_chance(column: Column, count: Tally) -> float:
     return sum(map(_near, values, values[1:])) / max(len(values) - 1, 1)
 
 
-def _at_an_end(count: Tally, rows: Indices, bloc: Indices, size: Indices) -> Mask:
-    """For each losing bloc, whether it comes wholly before or wholly after its group's winner."""
+def _at_an_end(count: Tally, time: Floats, rows: Indices, bloc: Indices, size: Indices) -> Mask:
+    """For each losing bloc, whether it comes before or after all of its group's winner.
+
+    Slips may have added a few rows to a large one.
+    """
     won = np.flatnonzero(count.codes == count.winner[count.group])
-    first, last = np.full(len(count.size), len(count.codes)), np.full(len(count.size), -1)
-    np.minimum.at(first, count.group[won], won)
-    np.maximum.at(last, count.group[won], won)
-    group = count.group[rows]
-    before, after = np.bincount(bloc, rows < first[group]), np.bincount(bloc, rows > last[group])
-    return np.asarray((before == size) | (after == size))
+    first, last = np.full((2, len(count.size)), np.nan)
+    np.fmin.at(first, count.group[won], time[won])
+    np.fmax.at(last, count.group[won], time[won])
+    group, time = count.group[rows], time[rows]
+    before, after = np.bincount(bloc, time < first[group]), np.bincount(bloc, time > last[group])
+    return np.asarray(np.maximum(before, after) >= np.where(size > 3, 0.65 * size, size))
 
 
 def _slip_or_exception(

@@ -75,6 +75,15 @@ def notation(column: Column) -> Notation | None:
     return (glimpse := _glimpse(column)) and glimpse.notation
 
 
+@per_column
+def is_measure(column: Column) -> bool:
+    """Whether it holds prices, weights or the like. Coordinates and codes name a thing."""
+    if not (glimpse := _glimpse(column)):
+        return False
+    written, amounts = glimpse
+    return bool(written.prefix or (written.places < 4 and (amounts % 1 > 0).any()))
+
+
 def equations(table: Table) -> list[Equation]:
     """One for each set of columns."""
     names = [name for name, column in table.columns.items() if _glimpse(column)]
@@ -87,7 +96,7 @@ def equations(table: Table) -> list[Equation]:
 
 @per_part
 def _screen(part: Table) -> list[Equation]:
-    """The equations that hold in the most rows first, and at most two for any column."""
+    """The equations that hold in the most rows first, and at most three for any column."""
     glimpses = [glimpse for column in part.columns.values() if (glimpse := _glimpse(column))]
     amounts = np.array([glimpse.amounts for glimpse in glimpses])
     slack = np.array([0.501 * 10.0**-glimpse.notation.places for glimpse in glimpses])
@@ -118,7 +127,8 @@ def _products(
         for left, right, result in np.argwhere(hits >= np.maximum(_HOLDS * tried, needed)).tolist():
             if len({left, right, result}) == 3:
                 equation = Equation(names[result], (names[left], sign, names[right]), scale)
-                yield hits[left, right, result] + 0.5 * (sign == "*"), equation
+                # A rounded quotient fits wherever its product does, and in some wrong rows too.
+                yield hits[left, right, result] * (1.4 if sign == "*" else 1), equation
 
 
 def _sums(

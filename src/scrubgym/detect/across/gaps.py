@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from scrubgym.detect.across.links import Link, links
+from scrubgym.detect.across.credit import credible_links
+from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.misplaced import after_moves
 from scrubgym.detect.across.omissions import accidental, gaps
-from scrubgym.detect.across.proposals import FAINTEST, Proposals, findings, share_out
-from scrubgym.detect.across.sources import disputed
+from scrubgym.detect.across.proposals import Proposals, findings, share_out
+from scrubgym.detect.across.reports import disputed
 from scrubgym.detect.across.tally import Floats, Tally, tally
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.table import Rules, Table
@@ -20,25 +21,27 @@ _WEAKEST = 0.5
 
 def derivable_gaps(table: Table, rules: Rules) -> Iterator[Finding]:
     skipped = disputed(table)
-    keys: dict[str, list[Link]] = {}
-    for link in links(table):
-        if link.column not in skipped and len(gaps(table[link.column])):
-            count = tally(table, link)
-            if count.strength >= _WEAKEST and count.reality > FAINTEST:
-                keys.setdefault(link.column, []).append(link)
+    keys: dict[str, dict[Link, float]] = {}
+    for link, credit in credible_links(table).items():
+        wanted = link.column not in skipped and len(gaps(table[link.column]))
+        if wanted and tally(table, link).strength >= _WEAKEST:
+            keys.setdefault(link.column, {})[link] = credit
     for name, own in keys.items():
         involved = [name, *(key for link in own for key in link.by)]
-        found = _findings(table, involved, tuple(own), accidental(table, name))
+        found = _findings(table, involved, tuple(own), tuple(own.values()), accidental(table, name))
         yield from after_moves(table, found)
 
 
 @per_part
-def _findings(part: Table, own: tuple[Link, ...], accident: float) -> list[Finding]:
+def _findings(
+    part: Table, own: tuple[Link, ...], credits: tuple[float, ...], accident: float
+) -> list[Finding]:
     name = own[0].column
     rows, values = gaps(part[name]), part[name].values
     counts = [tally(part, link) for link in own]
     guesses = np.array([count.winner[count.group[rows]] for count in counts])
     chances = np.array([_predictive(count, rows) for count in counts])
+    chances *= np.array(credits)[:, None]
     offers = []
     for link, count, guess, chance in zip(own, counts, guesses, chances, strict=True):
         # Two keys that disagree cannot both be right.

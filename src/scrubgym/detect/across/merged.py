@@ -3,9 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 
+from scrubgym.detect.across.characters import shape_shares, shapes
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.omissions import gaps
 from scrubgym.detect.across.proposals import BANDS, band_of, cells_at, changes
@@ -64,6 +66,9 @@ def _merged(part: Table, at_end: bool) -> list[Finding]:
     # A text that also stands beside a filled cell, as `West Virginia` does, is whole.
     codes = np.flatnonzero(beside_gap == host.counts).tolist()
     parts = {host.values[code]: found for code in codes if (found := split(host.values[code]))}
+    stays = Column.of(stay for stay, _ in parts.values())
+    usual = shape_shares(host)[shapes(stays)][stays.codes] > 0.05
+    parts = dict(compress(parts.items(), usual))
     if not parts:
         return []
     rows = shuffled(len(part))[: 2 * _ROWS]

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from scrubgym.detect.across.chronology import calendars
 from scrubgym.detect.across.dissent import dissent
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
@@ -24,9 +25,11 @@ def regimes(table: Table, link: Link) -> tuple[str, ...]:
     doubt = dissent(table, link)
     if len(doubt.rows) < _FEWEST or doubt.slip.max() < FAINTEST:
         return ()
-    own = (*link.by, link.column)
+    own, days = (*link.by, link.column), calendars(table)
     return tuple(
-        other for other in candidates(table, own) if _sets_apart(table, (*own, other), link, other)
+        other
+        for other in candidates(table, own)
+        if _sets_apart(table, (*own, *days, other), link, other)
     )
 
 

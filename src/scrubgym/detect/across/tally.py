@@ -59,6 +59,9 @@ class Tally:
     """By group: the cells that hold the winner."""
     compound: bool
     """Whether the key has two columns."""
+    expected: Floats
+    """By group: the chance that a row holds the winner without the link. Where the key has two
+    columns, that is given the better one of them."""
 
     @cached_property
     def chance(self) -> float:
@@ -82,7 +85,7 @@ class Tally:
             return 0.0
         agreed = int(agreeing.sum())
         rate = (agreed + 1) / (cells + 2)
-        gain = agreeing @ np.log(rate / self.shares[self.winner[held]])
+        gain = agreeing @ np.log(rate / self.expected[held])
         gain += (cells - agreed) * np.log(1 - rate)
         return float(chance_from(gain - (11 if self.compound else 7)))
 
@@ -120,10 +123,10 @@ def _tally(part: Table) -> Tally:
     *by, name = part.names
     group, codes, width = groups(part, by), known_codes(part[name]), len(part[name].values)
     counted = (group | codes) >= 0
-    blocs, bloc_size = np.unique(
+    keys, bloc_size = np.unique(
         group[counted].astype(np.int64) * width + codes[counted], return_counts=True
     )
-    bloc_group, bloc_code = np.divmod(blocs, width)
+    bloc_group, bloc_code = np.divmod(keys, width)
     shares = np.bincount(bloc_code, bloc_size, width) / max(bloc_size.sum(), 1)
     count = max(int(group.max()) + 1, len(part[by[0]].values)) + 1
     # Of two equal blocs, the one whose value is commoner in the column wins.
@@ -133,6 +136,17 @@ def _tally(part: Table) -> Tally:
     best = np.append(order, NULL)[best]
     size = np.bincount(bloc_group, bloc_size, count).astype(np.intp)
     winner, votes = np.append(bloc_code, NULL)[best], np.append(bloc_size, 0)[best]
-    return Tally(
-        group, codes, shares, bloc_group, bloc_code, bloc_size, size, winner, votes, len(by) > 1
-    )
+    expected = np.append(shares, 1)[winner]
+    for key in by if len(by) > 1 else ():
+        expected = np.maximum(expected, _share_within(_tally(part, (key, name)), group, winner))
+    blocs = bloc_group, bloc_code, bloc_size
+    return Tally(group, codes, shares, *blocs, size, winner, votes, len(by) > 1, expected)
+
+
+def _share_within(coarse: Tally, group: Indices, winner: Indices) -> Floats:
+    """For each group, the part of its group in `coarse` that holds its winner."""
+    parent = np.zeros(len(winner), dtype=np.int64)
+    parent[group] = coarse.group
+    width = len(coarse.shares)
+    at = np.searchsorted(coarse.bloc_group * width + coarse.bloc_code, parent * width + winner)
+    return np.append(coarse.bloc_size, 0)[at] / np.maximum(coarse.size[parent], 1) * (winner >= 0)
