@@ -6,12 +6,13 @@ from decimal import Decimal
 
 import numpy as np
 
-from scrubgym.table import Cell, Table
+from scrubgym.table import Cell, Column, Table
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.numbers import plain_number
 from scrubgym.truth.instance import Truth
 
 PASS_MARK = 0.9
+_GONE = -1
 
 Reading = Callable[[Cell], Hashable]
 """What a cell says. Two cells are equal if they read the same."""
@@ -62,30 +63,33 @@ def find_wrong(
     """By column, the ids of the clean rows that are wrong in it; and the rows that are too many."""
     clean = truth.clean
     rows = standing_for(truth, table)
-    present = np.isin(rows, table.ids)
+    places = _places(table, rows)
+    wrong = {name: _differing(clean[name], table[name], places, read) for name in clean.names}
+    lost = [(f.row, f.column) for f in truth.faults if f.column and not f.recoverable]
+    for (_, name), at in zip(lost, clean.positions([row for row, _ in lost]).tolist(), strict=True):
+        if places[at] != _GONE and ((rows[at], name) in flags or not table[name][places[at]]):
+            wrong[name][at] = False
     faulty = {(fault.row, fault.column) for fault in truth.faults}
-    cells = {}
-    for name in clean.names:
-        wrong = mismatches(clean, table, name, read, rows)
-        flagged = np.isin(rows, [row for row, column in flags if column == name])
-        lost = [f.row for f in truth.faults if f.column == name and not f.recoverable]
-        for at in clean.positions(lost).tolist():
-            if present[at] and (flagged[at] or not table[name][table.positions([rows[at]])[0]]):
-                wrong[at] = False
-        for at in np.flatnonzero(flagged).tolist():
-            wrong[at] |= (clean.ids[at], name) not in faulty
-        cells[name] = clean.ids[wrong]
+    for row, name in flags:
+        for at in np.flatnonzero(rows == row).tolist():
+            wrong[name][at] |= (clean.ids[at], name) not in faulty
+    cells = {name: clean.ids[mask] for name, mask in wrong.items()}
     return cells, np.setdiff1d(table.ids, rows, assume_unique=True)
 
 
-def mismatches(
-    expected: Table, table: Table, name: str, read: Reading, rows: Indices | None = None
-) -> Mask:
+def mismatches(expected: Table, table: Table, name: str, read: Reading) -> Mask:
     """For each expected row, whether its cell is gone from the table or reads differently there."""
-    rows = expected.ids if rows is None else rows
+    return _differing(expected[name], table[name], _places(table, expected.ids), read)
+
+
+def _places(table: Table, rows: Indices) -> Indices:
     present = np.isin(rows, table.ids)
-    want, have = expected[name], table[name]
-    codes = want.codes[present], have.codes[table.positions(rows[present])]
+    return np.where(present, np.searchsorted(table.ids, rows), _GONE)
+
+
+def _differing(want: Column, have: Column, places: Indices, read: Reading) -> Mask:
+    present: Mask = places != _GONE
+    codes = want.codes[present], have.codes[places[present]]
     wrong = ~present
     # Only the few cells whose texts differ are worth reading.
     same_text = np.array([*(want.index.get(value, -2) for value in have.values), -1])

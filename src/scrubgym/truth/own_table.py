@@ -6,11 +6,27 @@ from random import Random
 import numpy as np
 
 from scrubgym.table import ColumnRule, Rules, Table
+from scrubgym.table.nulls import is_null, may_be_null
 from scrubgym.table.numbers import numbers
 from scrubgym.truth.domain import Original
 from scrubgym.truth.structure import Structure
 
 FEWEST_ROWS, MOST_ROWS = 10, 2000
+
+
+def with_real_nulls(table: Table) -> Table:
+    """Many a clean file writes `NA` or `.` for a gap, and nulling those must not count as damage.
+
+    A doubtful word is taken for the file's null if it stands among numbers in some column.
+    """
+    tokens: set[str] = set()
+    for column in table.columns.values():
+        words = [value for value in column.values if not any(map(str.isdigit, value))]
+        among_numbers = len(words) < len(column.values) and all(map(may_be_null, words))
+        tokens.update(words if among_numbers else filter(is_null, words))
+    return Table.of(
+        {name: c.map(lambda v: None if v in tokens else v) for name, c in table.columns.items()}
+    )
 
 
 def excerpt(table: Table, rng: Random) -> Original:

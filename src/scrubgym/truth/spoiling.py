@@ -6,6 +6,7 @@ from itertools import islice
 
 import numpy as np
 
+from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import Draw
 from scrubgym.table import Table
 from scrubgym.truth.corruptions import OFFERED, UNOFFERED, Scene, find_corruption
@@ -38,6 +39,10 @@ class Level:
     """The kinds to use, in place of a random choice."""
 
 
+class NoPlace(ScrubgymError):
+    """The table has no place for a kind of fault that was asked for by name."""
+
+
 def spoil(original: Original, level: Level, draw: Draw) -> tuple[Task, Truth]:
     spoiler = _Spoiler(Scene(_shuffled(original, draw), draw.random("faults")), level)
     if draw.random("already clean").random() >= ALREADY_CLEAN:
@@ -59,6 +64,8 @@ class _Spoiler:
         share = total / wanted
         if level.named:
             kinds = self._first(level.named, wanted, share)
+            if missing := [kind for kind in level.named if kind not in kinds]:
+                raise NoPlace(f"the table has no place for {' or '.join(missing)} faults")
         else:
             unoffered = min(int(level.unoffered_kinds + rng.random()), wanted - 1)
             kinds = self._first(rng.sample(level.unoffered, len(level.unoffered)), unoffered, share)

@@ -1,8 +1,10 @@
 """The tasks of `repair`: generated ones, a real pair, and a user's own table."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 from scrubgym.envs.episode import Preset
@@ -15,18 +17,29 @@ from scrubgym.table import Table
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.domains import BY_SPLIT, find_domain
 from scrubgym.truth.instance import Task, Truth
-from scrubgym.truth.own_table import FEWEST_ROWS, excerpt
+from scrubgym.truth.own_table import FEWEST_ROWS, excerpt, with_real_nulls
 from scrubgym.truth.pairs import load_pair
-from scrubgym.truth.spoiling import Level, spoil
+from scrubgym.truth.spoiling import Level, NoPlace, spoil
 
+_ATTEMPTS = 30
 _PAIR_BRIEF = "A real table with errors. Keep every row."
 _PAIR_STEPS, _PAIR_STEPS_PER_COLUMN = 20, 5
 
 
 def _generate(level: Level, domain: Domain | None, draw: Draw) -> tuple[Task, Truth]:
+    """Where kinds of fault are named, tries each domain in turn until a table has room for them."""
     rng = draw.random("table")
-    domain = domain or rng.choice(list(BY_SPLIT[draw.split].values()))
-    return spoil(domain.draw(level.rows, rng.randint(*level.decoys), rng), level, draw)
+    domains = [domain] if domain else list(BY_SPLIT[draw.split].values())
+    first = rng.randrange(len(domains))
+    *attempts, last = islice(cycle(domains), first, first + _ATTEMPTS)
+
+    def attempt(chosen: Domain) -> tuple[Task, Truth]:
+        return spoil(chosen.draw(level.rows, rng.randint(*level.decoys), rng), level, draw)
+
+    for chosen in attempts:
+        with suppress(NoPlace):
+            return attempt(chosen)
+    return attempt(last)
 
 
 def _generated(task: str, level: Level, domain: Domain | None = None) -> Preset:
@@ -74,7 +87,7 @@ def _pose_pair(dirty: Table, clean: Table, budget: int, draw: Draw) -> tuple[Tas
 def table_preset(file: Path, task: str | None = None) -> Preset:
     """A clean table, spoiled afresh for each seed as at the level `task`, named after the file."""
     level = find_level(task or "repair_medium")
-    table = read_table(file)[0]
+    table = with_real_nulls(read_table(file)[0])
     if len(table) < FEWEST_ROWS:
         raise ScrubgymError(f"{file} has {len(table)} rows; a task needs at least {FEWEST_ROWS}")
     # The table's own oddities draw findings too, and the more so the more columns it has.
