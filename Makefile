@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: demo test benchmarks install
+.PHONY: demo test test-installs benchmarks install
 
 demo: install
 	$(BIN)/scrubgym eval
@@ -13,6 +13,9 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+test-installs: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/installs
 
 benchmarks: .venv/.dev
 	$(BIN)/python -m benchmarks

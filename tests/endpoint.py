@@ -78,8 +78,9 @@ def _completion(request, text):
     prompt = sum(len(message["content"].split()) for message in request["messages"])
     usage = {"prompt_tokens": prompt, "completion_tokens": len((text or "").split())}
     usage["total_tokens"] = sum(usage.values())
-    part = "delta" if request.get("stream") else "message"
+    streamed = request.get("stream")
+    part, kind = ("delta", "chat.completion.chunk") if streamed else ("message", "chat.completion")
     choice = {"index": 0, part: {"role": "assistant", "content": text}, "finish_reason": "stop"}
-    header = {"id": "scripted", "created": 0, "model": request["model"]}
+    header = {"id": "scripted", "object": kind, "created": 0, "model": request["model"]}
     body = json.dumps(header | {"choices": [choice], "usage": usage})
-    return f"data: {body}\n\ndata: [DONE]\n\n" if request.get("stream") else body
+    return f"data: {body}\n\ndata: [DONE]\n\n" if streamed else body

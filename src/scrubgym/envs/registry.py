@@ -1,10 +1,9 @@
 """Task ids, and the making of an environment from one or from a user's data."""
 
-import importlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from importlib.util import find_spec
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,7 @@ _BUILT_IN = ("repair", "datacentric", "quality", "validation", "records")
 @cache
 def presets() -> dict[str, Preset]:
     """Every registered task, by id."""
-    modules = [f"scrubgym.envs.{name}.presets" for name in _BUILT_IN]
-    groups = [importlib.import_module(module).PRESETS for module in modules if find_spec(module)]
+    groups = [import_module(f"scrubgym.envs.{name}.presets").PRESETS for name in _BUILT_IN]
     groups += plugins.load("environments").values()
     return by_id(preset for group in groups for preset in group)
 
@@ -56,6 +54,8 @@ class Source:
             raise ScrubgymError("a target column needs a table")
         if self.pair is not None and self.table is not None:
             raise ScrubgymError("give a pair or a table, not both")
+        if self.task is not None and (self.pair is not None or self.target is not None):
+            raise ScrubgymError("a pair, or a table with a target, is a task itself: name no other")
         if self.pair is not None:
             from scrubgym.envs.repair.presets import pair_preset
 
@@ -88,11 +88,16 @@ def make(
 
     `pair` is a folder with `dirty.csv` and `clean.csv`. `table` is a clean file, corrupted per
     seed for `repair` or, with a `target` column, for `datacentric`. `parameters` (`rows`, `kinds`,
-    `rate`) vary a generated `repair` task.
+    `rate`, `domain`) vary a generated `repair` task.
     """
+    own_data = any(given is not None for given in (pair, table, target))
     if isinstance(task, Preset):
+        if own_data or parameters:
+            raise ScrubgymError("a preset takes no other argument than the reward")
         return Environment(task, reward)
     if parameters:
+        if own_data:
+            raise ScrubgymError(f"{min(parameters)} varies a generated task, not your own data")
         from scrubgym.envs.repair.presets import varied_preset
 
         return Environment(varied_preset(task, **parameters), reward)

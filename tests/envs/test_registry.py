@@ -1,0 +1,47 @@
+import pytest
+
+import scrubgym
+from scrubgym.envs.environment import OutOfTurn
+from scrubgym.envs.registry import find
+from scrubgym.errors import ScrubgymError
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "name a task"),
+        ({"task": "repair"}, "the tasks are repair_easy"),
+        ({"task": "repair_easy", "table": "a.csv", "rows": 50}, "rows varies a generated task"),
+        ({"task": "repair_easy", "pair": "a"}, "name no other"),
+        ({"task": find("repair_easy"), "rows": 50}, "no other argument"),
+        ({"pair": "a", "table": "a.csv"}, "not both"),
+        ({"task": "task_1_easy", "target": "label"}, "needs a table"),
+    ],
+)
+def test_no_argument_is_ignored_in_silence(arguments, message):
+    with pytest.raises(ScrubgymError, match=message):
+        scrubgym.make(**arguments)
+
+
+def test_a_step_before_reset_or_after_the_end_is_the_callers_mistake():
+    env = scrubgym.make("repair_easy")
+    with pytest.raises(OutOfTurn, match="reset first"):
+        env.step("submit")
+    env.reset(seed=0)
+    assert env.step("submit").stop == "finished"
+    with pytest.raises(OutOfTurn, match="over"):
+        env.step("submit")
+
+
+def test_running_out_of_budget_is_not_finishing():
+    env = scrubgym.make("repair_easy")
+    env.reset(seed=0)
+    steps = [env.step("dance") for _ in range(env.preset.max_steps)]
+    assert [step.stop for step in steps[-2:]] == [None, "out_of_budget"]
+    assert steps[-1].reward == pytest.approx(-0.05)
+
+
+@pytest.mark.parametrize("seed", [-1, 2**63, 1.5, True, "3"])
+def test_a_seed_is_a_whole_number(seed):
+    with pytest.raises(ScrubgymError, match="whole number"):
+        scrubgym.make("repair_easy").reset(seed=seed)
