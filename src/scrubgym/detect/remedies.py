@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from scrubgym.detect.breaches import Breach, BrokenCell, Inspector
-from scrubgym.ops import Op
+from scrubgym.ops import Op, ValueOp
 from scrubgym.ops.cast import Cast
 from scrubgym.ops.cells import Fill
 from scrubgym.ops.dates import FormatDates
@@ -19,10 +19,11 @@ from scrubgym.table.schema import NUMERIC, FieldRule
 
 def remedy(inspector: Inspector, table: Table, name: str, breach: Breach) -> Patch:
     """Mends one breach throughout a column. Where the true value is lost, it puts a typical one."""
-    # The op is shown only the broken cells, so its work does not grow with the sound ones.
-    at = inspector.column(table, name).get(breach, table.ids[:0])
-    broken = Table({name: table[name].take(at)}, table.ids[at], table.next_id)
-    return _op(table, name, inspector.schema.columns[name], breach).run(broken).patch
+    op = _op(table, name, inspector.schema.columns[name], breach)
+    if isinstance(op, ValueOp):  # It reads every value that it is shown, so show it the broken.
+        at = inspector.column(table, name).get(breach, table.ids[:0])
+        table = Table({name: table[name].take(at)}, table.ids[at], table.next_id)
+    return op.run(table).patch
 
 
 def _op(table: Table, name: str, rule: FieldRule, breach: Breach) -> Op:

@@ -1,6 +1,6 @@
 """Between cells, which are text, and the JSON values that an agent reads and sends."""
 
-from scrubgym.table.column import Cell, Tag
+from scrubgym.table.column import Cell, Column, Tag
 from scrubgym.table.numbers import plain_number, write_number
 from scrubgym.table.schema import NUMERIC
 from scrubgym.table.table import Table
@@ -27,13 +27,12 @@ def to_cell(value: Scalar) -> Cell:
     return None if value is None else str(value)
 
 
+def to_scalars(column: Column, limit: int | None = None) -> list[Scalar]:
+    """The first cells, or all."""
+    codes = column.codes[:limit].tolist()
+    return [None if code < 0 else to_scalar(column.values[code], column.tag) for code in codes]
+
+
 def to_records(table: Table, limit: int | None = None) -> list[dict[str, Scalar]]:
-    """The first rows, or all."""
-    columns = [
-        [
-            None if code < 0 else to_scalar(c.values[code], c.tag)
-            for code in c.codes[:limit].tolist()
-        ]
-        for c in table.columns.values()
-    ]
+    columns = [to_scalars(column, limit) for column in table.columns.values()]
     return [dict(zip(table.names, row, strict=True)) for row in zip(*columns, strict=True)]

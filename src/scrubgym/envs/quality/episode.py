@@ -4,44 +4,21 @@ from typing import ClassVar
 
 from scrubgym.detect.breaches import Breach
 from scrubgym.detect.remedies import remedy
-from scrubgym.envs.classic import PREVIEW_ROWS, ClassicEpisode
+from scrubgym.envs.classic import ClassicEpisode
 from scrubgym.envs.episode import Grade, Move
 from scrubgym.envs.quality import agents
-from scrubgym.envs.quality.models import (
-    ACTION_TYPES,
-    ColumnStats,
-    QualityAction,
-    QualityObservation,
-)
-from scrubgym.envs.quality.scores import (
-    PASS_MARKS,
-    Counts,
-    Kind,
-    classic_terms,
-    quality,
-    repaired_share,
-)
+from scrubgym.envs.quality.models import ACTION_TYPES, QualityAction, QualityObservation
+from scrubgym.envs.quality.profile import Profile
+from scrubgym.envs.quality.scores import PASS_MARKS, Kind, classic_terms, repaired_share
 from scrubgym.ops.rows import DropDuplicates
-from scrubgym.table import Patch, Table, Tag
-from scrubgym.table.scalars import to_records
+from scrubgym.table import Patch
 from scrubgym.truth.instance import Task, Truth
 
-_DTYPES: dict[Tag, str] = {
-    "text": "object",
-    "integer": "int64",
-    "number": "float64",
-    "date": "datetime64[ns]",
-}
-_MENDS = {
-    "fill_missing": Breach.MISSING,
-    "fix_dtype": Breach.TYPE,
-    "remove_outliers": Breach.RANGE,
-    "normalize_format": Breach.FORMAT,
-}
-_ISSUES: dict[Breach, tuple[Kind, str]] = {
-    Breach.MISSING: ("nulls", "missing values"),
-    Breach.RANGE: ("outliers", "outliers"),
-    Breach.FORMAT: ("dates", "dates in another format"),
+_MENDS: dict[str, tuple[Kind, Breach]] = {
+    "fill_missing": ("nulls", Breach.MISSING),
+    "fix_dtype": ("types", Breach.TYPE),
+    "remove_outliers": ("outliers", Breach.RANGE),
+    "normalize_format": ("dates", Breach.FORMAT),
 }
 
 
@@ -63,28 +40,30 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
 
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
-        self._survey(task.table)
-        self._start = self._counts
+        self._profile = Profile(self.inspector, task.table)
+        self._start, self._score = self._profile.counts, 0.0
 
     def act(self, action: QualityAction) -> Move:
         if action.column:
-            self.table[action.column]  # Refuses an unknown column, whatever the action.
-        before, patch = self._quality, self._patch(action)
+            self.table.require(action.column)
+        before, patch = self._profile, self._patch(action)
         self.result = patch.summary()
         if changed := bool(patch):
-            self._survey(self.table.apply(patch))
+            self.table = self.table.apply(patch)
+            self._profile = Profile(self.inspector, self.table, before)
+            self._score = repaired_share(self._start, self._profile.counts)
         finished = action.action_type == "done" or self._passes()
-        return Move(classic_terms(before, self._quality, changed), finished)
+        return Move(classic_terms(before.quality, self._profile.quality, changed), finished)
 
     def refuse(self, message: str) -> Move:
-        self.result = f"Error: {message}"
-        return Move(classic_terms(self._quality, self._quality, changed=False))
+        self.result, quality = f"Error: {message}", self._profile.quality
+        return Move(classic_terms(quality, quality, changed=False))
 
     def observe(self) -> QualityObservation:
         return QualityObservation(
-            dataset_preview=self._preview,
-            column_stats=self._stats,
-            issues_remaining=self._issues,
+            dataset_preview=self._profile.preview,
+            column_stats=self._profile.stats,
+            issues_remaining=self._profile.issues,
             step_count=self.steps,
             max_steps=self.task.budget,
             task_id=self.task.draw.task,
@@ -94,49 +73,23 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
         )
 
     def grade(self) -> Grade:
-        tally = self.tally()
-        scores = {"quality": self._quality, "score": repaired_share(self._start, self._counts)}
+        tally, scores = self.tally(), {"quality": self._profile.quality, "score": self._score}
         return Grade(tally.improvement, self._passes(), tally.metrics() | scores)
 
     def _passes(self) -> bool:
-        return repaired_share(self._start, self._counts) > PASS_MARKS[self.task.draw.task]
+        return self._score > PASS_MARKS[self.task.draw.task]
 
     def _patch(self, action: QualityAction) -> Patch:
         table, verb = self.table, action.action_type
-        names = [action.column] if action.column else table.names
-        if verb == "drop_duplicates" and self._counts["duplicates"]:
+        if verb == "drop_duplicates" and self._profile.counts["duplicates"]:
             return DropDuplicates().run(table).patch
         if verb not in _MENDS:
             return Patch()
-        if (breach := _MENDS[verb]) == Breach.TYPE:
-            due = [name for name in self.inspector.mistyped(table) if name in names]
-        else:
-            due = [name for name in names if breach in self.inspector.column(table, name)]
-        patches = [remedy(self.inspector, table, name, breach) for name in due]
+        kind, breach = _MENDS[verb]
+        patches = [
+            remedy(self.inspector, table, name, breach)
+            for name in ([action.column] if action.column else table.names)
+            if kind in self._profile.faults(name)
+        ]
         edits = tuple(edit for patch in patches for edit in patch.edits)
         return Patch(edits, retags=tuple(retag for patch in patches for retag in patch.retags))
-
-    def _survey(self, table: Table) -> None:
-        """Adopts the table, and works out all that observations and scores need of it."""
-        mistyped, repeats = self.inspector.mistyped(table), len(self.inspector.duplicates(table))
-        counts = Counts({"duplicates": repeats, "types": len(mistyped)})
-        issues = [f"{repeats} duplicate rows"] if repeats else []
-        stats = {}
-        for name, column in table.columns.items():
-            found = {b: len(at) for b, at in self.inspector.column(table, name).items()}
-            notes = ["wrong dtype"] if name in mistyped else []
-            for breach, count in found.items():
-                kind, words = _ISSUES[breach]
-                counts[kind] += count
-                notes.append(f"{count} {words}")
-            issues += [f"{name}: {note}" for note in notes]
-            nulls = found.get(Breach.MISSING, 0)
-            stats[name] = ColumnStats(
-                dtype=_DTYPES[column.tag],
-                null_count=nulls,
-                duplicate_count=len(table) - nulls - len(column.values),
-                outlier_count=found.get(Breach.RANGE, 0),
-            )
-        self.table, self._counts, self._issues, self._stats = table, counts, issues, stats
-        self._quality = quality(counts, *table.shape)
-        self._preview = to_records(table, PREVIEW_ROWS)

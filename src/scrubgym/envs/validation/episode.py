@@ -64,7 +64,7 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
         field = required(action.target_field, "target_field", verb)
         if not 0 <= row < len(self.table):
             raise Mistake(f"unknown row; the rows are 0 to {len(self.table) - 1}")
-        self.table[field]  # Refuses an unknown field.
+        self.table.require(field)
         error = next((e for e in self._errors if (e.position, e.column) == (row, field)), None)
         objection = self._fix(error, verb, required(value, "new_value", verb))
         self.result = f"Row {row} {field}: {objection or 'fixed'}."

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from statistics import fmean
 
 import numpy as np
+from numpy.typing import NDArray
 
 from scrubgym.detect.breaches import Inspector
-from scrubgym.table import Column, Table
-from scrubgym.table.column import Indices, Mask
-from scrubgym.table.numbers import numbers
+from scrubgym.table import Cell, Column, Table
+from scrubgym.table.numbers import plain_number
 from scrubgym.table.schema import NUMERIC
-from scrubgym.truth.instance import Truth
+from scrubgym.truth.instance import Fault, Truth
 
 
 @dataclass(frozen=True)
@@ -43,34 +43,40 @@ def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tal
     """
     clean, held = truth.clean, set(table.ids.tolist())
     _, wanted, found = np.intersect1d(clean.ids, table.ids, True, return_indices=True)
-    mended: dict[str, list[bool]] = defaultdict(list)
-    wrong: dict[str, set[int]] = {}
-    lawful: dict[str, set[int]] = defaultdict(set)
-    for name, column in clean.columns.items():
-        right = np.zeros(len(clean), dtype=bool)
-        if mistyped := dirty[name].tag != column.tag:
-            mended["mistyped"].append(table[name].tag == column.tag)
-        if mistyped or table[name].tag == column.tag:
-            right[wanted] = _same(column, wanted, table[name], found)
-            broken = [table.ids[at].tolist() for at in inspector.column(table, name).values()]
-            lawful[name] = held.difference(*broken) if broken else held
-        wrong[name] = set(clean.ids[~right].tolist())
+    everyone, shared = set(clean.ids.tolist()), clean.ids[wanted]
+    gone = everyone - held
+    faults: dict[str | None, list[Fault]] = defaultdict(list)
     for fault in truth.faults:
-        if fault.column is None:
-            mended[fault.kind].append(fault.row not in held)
-            continue
-        exact = fault.row not in wrong[fault.column]
-        mended[fault.kind].append(exact if fault.recoverable else fault.row in lawful[fault.column])
-        wrong[fault.column].discard(fault.row)
-    return Tally(mended, damaged=sum(map(len, wrong.values())))
+        faults[fault.column].append(fault)
+    mended: dict[str, list[bool]] = defaultdict(list)
+    for fault in faults[None]:
+        mended[fault.kind].append(fault.row not in held)
+    damaged = 0
+    for name, column in clean.columns.items():
+        now, wrong, unlawful = table[name], everyone, everyone
+        if mistyped := dirty[name].tag != column.tag:
+            mended["mistyped"].append(now.tag == column.tag)
+        if mistyped or now.tag == column.tag:
+            lost = {fault.row for fault in faults[name] if not fault.recoverable}
+            ours, theirs = _texts(column)[wanted], _texts(now)[found]
+            at = (ours != theirs).nonzero()[0]
+            wrong = gone | {
+                row
+                for row, a, b in zip(shared[at].tolist(), ours[at], theirs[at], strict=True)
+                if row not in lost and not (column.tag in NUMERIC and _same_number(a, b))
+            }
+            broken = inspector.column(table, name).values()
+            unlawful = gone.union(*(table.ids[at].tolist() for at in broken))
+        for fault in faults[name]:
+            mended[fault.kind].append(fault.row not in (wrong if fault.recoverable else unlawful))
+        damaged += len(wrong - {fault.row for fault in faults[name]})
+    return Tally(mended, damaged)
 
 
-def _same(clean: Column, wanted: Indices, column: Column, found: Indices) -> Mask:
-    ours, theirs = (
-        np.array((*side.values, None), dtype=object)[side.codes[at]]
-        for side, at in ((clean, wanted), (column, found))
-    )
-    same: Mask = ours == theirs
-    if clean.tag in NUMERIC and not same.all():
-        same |= numbers(clean)[wanted] == numbers(column)[found]
-    return same
+def _texts(column: Column) -> NDArray[np.object_]:
+    return np.fromiter((*column.values, None), object)[column.codes]
+
+
+def _same_number(ours: Cell, theirs: Cell) -> bool:
+    number = plain_number(ours or "")
+    return number is not None and number == plain_number(theirs or "")
