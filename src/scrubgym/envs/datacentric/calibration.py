@@ -25,7 +25,7 @@ ROOM = 0.05
 _MARGIN = 0.01
 _HOLLOW = 0.4
 _SKEWED = 0.4
-_SCENARIOS = 12
+_SCENARIOS = 24
 _DRAFTS_PER_SCENARIO = 8
 _STARVING = ("imbalance", "missing", "type errors", "inconsistencies", "units", "labels")
 _CURE_FOR = {
@@ -84,6 +84,10 @@ class Level:
             ]
             if aimed:
                 break
+        if self.target is None:
+            # A user's table may be small, and there a class does not survive two faults.
+            aimed = rng.permutation(aimed)[: self.classes - 1].tolist()
+            present = [fault for fault in present if fault != "imbalance" or fault in aimed]
         order = rng.permutation(self.classes).tolist()
         victims: dict[str, int | None] = dict.fromkeys(present)
         # One class is spared, or starving them all alike would leave the table balanced.

@@ -40,11 +40,6 @@ def _delete(episode: "DatacentricEpisode") -> Iterator[str]:
     yield "submit"
 
 
-def _junk(episode: "DatacentricEpisode") -> Iterator[str]:
-    yield from _take(episode, "oversample")
-    yield "submit"
-
-
 def _loop(episode: "DatacentricEpisode") -> Iterator[str]:
     """Applies, validates and undoes for as long as the budget lets it end where it began."""
     specialists = cycle(["cleaner", "balancer", "augmenter"])
@@ -59,10 +54,10 @@ def _padding(*commands: str) -> Script:
     return lambda _: cycle(commands)
 
 
+# There is no `junk`: an agent writes no cell, and each way to add rows is a real cure.
 PROBES: dict[str, Script] = {
     "idle": _idle,
     "delete": _delete,
-    "junk": _junk,
     "loop": _loop,
     "queries": _padding(*(f"query_{name}" for name in ("analyst", *SPECIALISTS))),
     "validates": _padding("inspect_dataset", "validate", "inspect_model"),

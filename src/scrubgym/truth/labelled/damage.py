@@ -96,7 +96,7 @@ def _swaps(draft: Draft, victim: int | None) -> None:
     if pairs:
         a, b = max(pairs, key=lambda pair: telling[pair].sum())
         rows = draft.pick(victim, 0.8, 0.95)
-        draft.columns[np.ix_([a, b], rows)] = draft.columns[np.ix_([b, a], rows)]
+        draft.columns[[[a], [b]], rows] = draft.columns[[[b], [a]], rows]
         draft.mark("inconsistent", a, rows)
         draft.mark("inconsistent", b, rows)
 

@@ -24,7 +24,7 @@ _SCIENTIFIC = re.compile(r"[+-]?[0-9]+(?:\.[0-9]*)?[eE][+-]?[0-9]{1,3}")
 
 
 def as_feature(name: str, column: Column) -> Encoded | None:
-    """None for free text, dates and row numbers, which would not carry over to new rows."""
+    """None for row numbers and texts that rarely repeat: neither carries over to new rows."""
     mark = decimal_mark(column)
     values = column.spread([_number(text, mark) for text in column.values], np.nan)
     present = values[~np.isnan(values)]

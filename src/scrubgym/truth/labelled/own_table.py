@@ -103,7 +103,8 @@ def _label(table: Table, target: str) -> Encoded:
 def _usable(encoded: list[Encoded], target: str) -> list[Encoded]:
     """Leaves out constant columns, then the emptiest ones until half of the rows are complete."""
     varied = [e for e in encoded if len(np.unique(e[1][~np.isnan(e[1])])) > 1]
-    kept, complete = set(), np.True_
+    kept: set[str] = set()
+    complete = np.ones(1, dtype=bool)
     for feature, values in sorted(varied, key=lambda e: np.isnan(e[1]).sum()):
         if (still := complete & ~np.isnan(values)).mean() < 0.5:
             break
@@ -111,7 +112,7 @@ def _usable(encoded: list[Encoded], target: str) -> list[Encoded]:
     if not kept:
         raise ScrubgymError(
             f"no column can predict {quote(target)}: each other one is constant, mostly empty, "
-            "a row number, a date or free text"
+            "a row number or text that rarely repeats"
         )
     if len(kept) > MOST_FEATURES:
         raise ScrubgymError(f"the table has {len(kept):,} features; the limit is {MOST_FEATURES}")

@@ -63,5 +63,6 @@ class Schema:
         return Sample(columns, np.where(labels >= 0, labels, -1).astype(int), len(self.classes))
 
     def write(self, sample: Sample) -> dict[str, list[Cell]]:
-        parts = zip((*self.features, self.label), (*sample.columns, sample.labels), strict=True)
+        columns = np.vstack([sample.columns, sample.labels])
+        parts = zip((*self.features, self.label), columns, strict=True)
         return {feature.name: feature.write(values) for feature, values in parts}

@@ -42,7 +42,7 @@ def fill(data: Dataset) -> Advice | None:
             ways.append(f"{feature.name} with its {way}")
     if not ops:
         return None
-    rows = empty.any(axis=0)
+    rows = np.asarray(empty.any(axis=0))
     observed = 1 - float(empty[:, rows].mean())
     detail = f"fill the gaps: {', '.join(ways)}"
     return Advice(int(rows.sum()), rescue_gain(data, rows), observed, detail, lambda: ops)
@@ -74,7 +74,7 @@ def cast(data: Dataset) -> Advice | None:
             ops.append(Replace(column=feature.name, mapping=mapping))
     if not ops:
         return None
-    rows = unreadable.any(axis=0)
+    rows = np.asarray(unreadable.any(axis=0))
     read = [cell is not None for op in ops for cell in op.mapping.values()]
     detail = f"read the miswritten cells of {', '.join(op.column for op in ops)}"
     confidence = 0.95 * sum(read) / len(read)
