@@ -11,7 +11,7 @@ DateOrder = Literal["day_first", "month_first"]
 
 
 class ColumnRule(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     type: Tag | None = None
     min: float | None = None
