@@ -26,14 +26,14 @@ _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 class Notation(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    places: int = Field(2, ge=0, le=_MOST_PLACES)
+    places: int = Field(default=2, ge=0, le=_MOST_PLACES)
     """What a result is rounded to."""
-    padded: int = Field(0, ge=0, le=_MOST_PLACES)
+    padded: int = Field(default=0, ge=0, le=_MOST_PLACES)
     """The fewest places that are written."""
     prefix: str = ""
     suffix: str = ""
     decimal: DecimalMark = "."
-    thousands: str = Field("", pattern=r"^[,.'’\s]?$")
+    thousands: str = Field(default="", pattern=r"^[,.'’\s]?$")
 
     @property
     def bare(self) -> bool:

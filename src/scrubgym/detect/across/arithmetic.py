@@ -83,7 +83,8 @@ def _misses(part: Table, equation: Equation) -> Floats:
     """By row, in units of the column's last place."""
     column = part[equation.column]
     with np.errstate(all="ignore"):
-        return np.abs(_implied(part, equation) - _amounts(column)) * 10 ** _notation(column).places
+        misses = np.abs(_implied(part, equation) - _amounts(column))
+        return np.asarray(misses * 10.0 ** _notation(column).places)
 
 
 @per_part

@@ -3,9 +3,10 @@
 from scrubgym.detect.across.equations import equations, is_measure
 from scrubgym.detect.across.links import Link, links
 from scrubgym.detect.across.memory import per_part
-from scrubgym.detect.across.proposals import FAINTEST
+from scrubgym.detect.across.proposals import FAINTEST, cells_at
+from scrubgym.detect.across.sample import shuffled
 from scrubgym.detect.across.tally import tally
-from scrubgym.table import Table
+from scrubgym.table import Column, Table, per_pair
 
 
 def credible_links(table: Table) -> dict[Link, float]:
@@ -30,5 +31,14 @@ def _credible(table: Table) -> dict[Link, float]:
         coarse = len(link.by) == 1 and strength < min(reverse - 0.1, 0.85)
         # Two products can cost the same.
         measured = any(is_measure(table[key]) for key in link.by)
-        credit[link] = 0.25 if coarse else 0.6 if measured else 1.0
+        copied = any(_copies(table[key], table[link.column]) for key in link.by)
+        credit[link] = 0.25 if coarse or copied else 0.6 if measured else 1.0
     return credit
+
+
+@per_pair
+def _copies(key: Column, column: Column) -> bool:
+    """A delivery address is the billing address, unless it is not."""
+    rows = shuffled(len(key))[:32]
+    pairs = [(a, b) for a, b in zip(cells_at(key, rows), cells_at(column, rows), strict=True) if b]
+    return 2 * sum(a == b for a, b in pairs) > len(pairs)

@@ -5,7 +5,6 @@ second Springfield or a supplier that moved, takes a bloc of rows about as large
 and a move takes the group's first or last rows. The rate of each is estimated from the link itself.
 """
 
-from math import lgamma
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +13,7 @@ from rapidfuzz.distance import OSA
 from scrubgym.detect.across.chronology import calendars, moments
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
+from scrubgym.detect.across.moves import changed
 from scrubgym.detect.across.tally import Floats, Tally, chance_from, tally
 from scrubgym.table import Column, Table
 from scrubgym.table.column import Indices, Mask
@@ -61,11 +61,10 @@ def _dissent(part: Table, link: Link) -> Dissent:
     misspelt = _misspelt(column, code, winner, stray & (size <= np.maximum(votes / 3, 1)))
     plain = size * ~misspelt
 
-    ends = _at_an_end(count, np.arange(len(part), dtype=float), rows, bloc, size)
-    for name in part.names[len(link.by) + 1 :] if not misspelt.all() else ():
-        ends |= _at_an_end(count, moments(part[name]), rows, bloc, size)
-    slip = _slip_or_exception(count, group, code, size, misspelt, ends, stray)
-    moved = ends & (slip < _WORTH_A_LOOK) & (4 * size <= votes)
+    times = [moments(part[name]) for name in part.names[len(link.by) + 1 :] if not misspelt.all()]
+    change = changed(count, times, rows, bloc, votes, ~misspelt)
+    slip = _slip_or_exception(count, group, code, size, misspelt, change, stray)
+    moved = (change > 0) & (slip < _WORTH_A_LOOK) & (4 * size <= votes)
     law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)))
     slip *= law
     if misspelt.any():
@@ -76,6 +75,8 @@ def _dissent(part: Table, link: Link) -> Dissent:
     slip *= np.where(votes > size, np.minimum(1.5 * votes / (votes + rivals), 1), tie)
     if moved.sum() <= 2:
         slip[moved] = _WORTH_A_LOOK
+    # Two against one is also how namesakes look.
+    slip[(votes == 2) & ~misspelt] *= 0.87
     # Where `-` is the column's way to say nothing, a cell that says something is not a slip.
     if may_be_null(column.values[usual := int(count.shares.argmax())]):
         slip[winner == usual] *= 0.6
@@ -83,10 +84,13 @@ def _dissent(part: Table, link: Link) -> Dissent:
 
 
 def _near(text: str, other: str) -> bool:
-    """Whether `text` may be `other` mistyped. Other digits make another value."""
+    """Whether `text` may be `other` mistyped. Other digits or one more word make a new value."""
     if plain_number(text) is not None and plain_number(other) is not None:
         return plain_number(text) == plain_number(other)
     if text.translate(_DIGITS) == other.translate(_DIGITS):
+        return False
+    words, others = set(text.split()), set(other.split())
+    if words < others or others < words:
         return False
     limit = max((len(other) + 1) // 3, len(other) > 1)
     return OSA.distance(text.strip().lower(), other.lower(), score_cutoff=limit) <= limit
@@ -107,27 +111,13 @@ def _near_by_chance(column: Column, count: Tally) -> float:
     return sum(map(_near, values, values[1:])) / max(len(values) - 1, 1)
 
 
-def _at_an_end(count: Tally, time: Floats, rows: Indices, bloc: Indices, size: Indices) -> Mask:
-    """For each losing bloc, whether it comes before or after all of its group's winner.
-
-    Slips may have added a few rows to a large one.
-    """
-    won = np.flatnonzero(count.codes == count.winner[count.group])
-    first, last = np.full((2, len(count.size)), np.nan)
-    np.fmin.at(first, count.group[won], time[won])
-    np.fmax.at(last, count.group[won], time[won])
-    group, time = count.group[rows], time[rows]
-    before, after = np.bincount(bloc, time < first[group]), np.bincount(bloc, time > last[group])
-    return np.asarray(np.maximum(before, after) >= np.where(size > 3, 0.65 * size, size))
-
-
 def _slip_or_exception(
     count: Tally,
     group: Indices,
     code: Indices,
     size: Indices,
     misspelt: Mask,
-    at_an_end: Mask,
+    change: Floats,
     stray: Mask,
 ) -> Floats:
     """For each losing bloc, the chance that independent slips made it."""
@@ -140,13 +130,7 @@ def _slip_or_exception(
     # Where groups have values of their own, so has an exception; a slip more often borrows one.
     own = np.count_nonzero(np.bincount(count.winner[count.votes > 0]) == 1) / len(votes)
     exception += np.where(stray & ~misspelt, np.log(1 + 8 * own), np.log(1 - 0.7 * own))
-    orders = [
-        lgamma(a + b + 1) - lgamma(a + 1) - lgamma(b + 1)
-        for a, b in zip(
-            size[at_an_end].tolist(), count.votes[group[at_an_end]].tolist(), strict=True
-        )
-    ]
-    exception[at_an_end] += np.logaddexp(0, np.array(orders) - 0.7)
+    exception += change
     counted, cells = ~misspelt, count.size.sum()
     slip = np.where(size > 1, 0.3, 0.7)
     for _ in range(4):

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from scrubgym.detect.across.identifiers import identifier
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.ops import Op
 from scrubgym.ops.rows import DropDuplicates, DropRows
 from scrubgym.table import Column, Rules, Table, per_column
 from scrubgym.table.column import NULL, Indices
-from scrubgym.table.dates import readings
-from scrubgym.table.numbers import plain_number, read_number
 
 _MAY_BE_REAL = 0.3
 
@@ -33,7 +32,7 @@ def _repeats(table: Table, keys: tuple[tuple[str, ...], ...]) -> list[Finding]:
             np.array_equal(c.codes[rows], c.codes[originals]) for c in table.columns.values()
         )
         op = DropDuplicates(normalise=not exact)
-        key = keys[0] if keys else _identifier(table, rows)
+        key = keys[0] if keys else identifier(table, rows)
         named = np.all([~table[name].nulls[rows] for name in key or table.names], axis=0)
         sure = named & bool(key)
         reason = f"same {', '.join(key)} and all else"
@@ -74,7 +73,7 @@ def _clashes(table: Table, key: tuple[str, ...], whole: Indices) -> list[Finding
 
 def _renumbered(table: Table, whole: Indices) -> list[Finding]:
     """Rows that are equal in all but their identifier: entered twice, or two like events."""
-    key = _identifier(table, whole)
+    key = identifier(table, whole)
     others = tuple(name for name in table.names if name not in key)
     if not key or len(others) < 3:
         return []
@@ -132,40 +131,3 @@ def _alike(table: Table, names: Sequence[str]) -> tuple[Indices, Indices]:
     _, first, group = np.unique(group, return_index=True, return_inverse=True)
     originals = rows[first[group]]
     return rows[rows != originals], originals[rows != originals]
-
-
-def _identifier(table: Table, repeats: Indices) -> tuple[str, ...]:
-    """A column that names each row once the repeats are set aside, if there is one."""
-    height = len(table) - len(repeats)
-    for name, column in table.columns.items():
-        if len(column.values) >= 0.95 * height and _is_label(column):
-            return (name,)
-    return ()
-
-
-@per_column
-def _is_label(column: Column) -> bool:
-    """Amounts and days can differ in every row by chance, and so can a few words."""
-    values = column.values[:200]
-    if sum(value.isascii() and value.isdigit() and len(value) < 30 for value in values) > 0.9 * len(
-        values
-    ):
-        serial = sorted(int(v) for v in values if v.isascii() and v.isdigit() and len(v) < 30)
-        steps = np.diff(np.array(serial, dtype=float))
-        if len(serial) >= 3 and np.median(steps) == 1:
-            return True
-        widths = {len(value) for value in values}
-        return len(values) >= 8 and (
-            len(column.values) >= 200 or (len(widths) == 1 and min(widths) > 3)
-        )
-    probe = values[:5]
-    if any(plain_number(value) is not None for value in probe):
-        return sum(value.endswith(".0") for value in values) > 0.9 * len(values) >= 100
-    if any(readings(value) for value in probe):
-        return len(values) >= 20 and all(value.count(":") == 2 for value in probe)
-    coded = all(
-        value[:1].isalpha() and value[-1:].isdigit() and " " not in value for value in probe
-    )
-    if coded:
-        return len(values) >= 3
-    return len(values) >= 20 and not any(read_number(value) for value in probe)

@@ -66,6 +66,8 @@ def _predictive(count: Tally, rows: Indices) -> Floats:
     chance = (votes + novelty * count.shares[count.winner[group]]) / (size + novelty)
     # Where the link is all but exact, a lone dissenter is itself a slip.
     chance += (1 - chance) * ((size - votes == 1) & (votes > 1)) * count.strength**4 * 0.8
+    # One other row is thin evidence, unless the link has no exception at all.
+    chance *= np.where(size == 1, count.strength, 1)
     # A group that is mostly empty may be meant to be.
     empty = np.bincount(group + 1)[group + 1]
     chance *= np.where((empty > 3) & (empty > 2 * size), 0.6, 1)

@@ -33,8 +33,11 @@ def blame(suspects: Sequence[Suspect]) -> list[Floats]:
     """For each suspect, the chance that its new text is right. The first is the result."""
     result = suspects[0]
     odds = [_odds(suspect) * (0.7 if suspect is result else 0.25) for suspect in suspects]
-    # Where many rows break the equation, it has a term that is not in the table.
-    exception = 1 + len(result.old) / len(result.usual) * 8
+    # Where many rows break the equation and few look like slips, the table lacks a term.
+    slips = np.count_nonzero(np.max(odds, axis=0) > 5)
+    exception = (
+        1 + 8 * len(result.old) / len(result.usual) + (len(result.old) - slips) / (slips + 1)
+    )
     # Slips do not agree with each other; waived fees and flat discounts do.
     with np.errstate(all="ignore"):
         ratio = np.nan_to_num(result.amount / result.implied).round(3)

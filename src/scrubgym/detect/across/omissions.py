@@ -29,7 +29,7 @@ def accidental(table: Table, name: str) -> float:
 
 @per_pair
 def _explains(other: Column, column: Column) -> bool:
-    if len(gaps(column)) < 4 or len(other.values) > len(other) / 4:
+    if len(gaps(column)) < 3 or len(other.values) > len(other) / 4:
         return False
     rows = shuffled(len(column))
     group, empty = other.codes[rows] + 1, missing(column)[rows]

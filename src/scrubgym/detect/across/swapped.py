@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 
 from scrubgym.detect.across.characters import shape_shares, shapes
+from scrubgym.detect.across.equations import notation
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.proposals import cells_at, changes
 from scrubgym.detect.finding import Finding, Kind
@@ -36,13 +37,16 @@ def _swapped(part: Table) -> list[Finding]:
         return []
     # Origin and destination draw on the same names, and so a name turns up on either side alone.
     alone = np.count_nonzero(here ^ there)
+    kinds = min(len(np.unique(column.codes[~here & ~there])) for column in (left, right))
+    if kinds < 2 or (notation(left) and notation(right)):
+        # Debit and credit: the amount on one side, and 0 on the other.
+        return []
     if np.minimum(shape_shares(left), shape_shares(right)).sum() < 0.5:
         chance = 0.98 if alone <= len(rows) + 1 else 0.7
     elif 3 * alone > len(rows) or _shared(left, right, ~here & ~there):
         return []
     else:
-        # With one or two names on a side, these may be the journeys back to a hub.
-        kinds = min(len(np.unique(column.codes[~here & ~there])) for column in (left, right))
+        # With two names on a side, these may be the journeys back to a hub.
         chance = 0.9 if kinds > 2 else 0.4
     pairs = Counter(zip(cells_at(left, rows), cells_at(right, rows), strict=True))
     op = Swap(column=name, other=other, pairs=tuple(pairs))

@@ -87,7 +87,7 @@ class Tally:
         rate = (agreed + 1) / (cells + 2)
         gain = agreeing @ np.log(rate / self.expected[held])
         gain += (cells - agreed) * np.log(1 - rate)
-        return float(chance_from(gain - (11 if self.compound else 7)))
+        return float(chance_from(float(gain) - (11 if self.compound else 7)))
 
     def backs(self, rows: Indices, codes: Indices) -> NDArray[np.bool_]:
         """Whether these are the values of the rows' groups, by a clear majority of two or more."""
@@ -149,4 +149,5 @@ def _share_within(coarse: Tally, group: Indices, winner: Indices) -> Floats:
     parent[group] = coarse.group
     width = len(coarse.shares)
     at = np.searchsorted(coarse.bloc_group * width + coarse.bloc_code, parent * width + winner)
-    return np.append(coarse.bloc_size, 0)[at] / np.maximum(coarse.size[parent], 1) * (winner >= 0)
+    held = np.append(coarse.bloc_size, 0)[at] * (winner >= 0)
+    return np.asarray(held / np.maximum(coarse.size[parent], 1))
