@@ -25,6 +25,6 @@ def clean(
     cleaning = Cleaning(source, keep=keep, rules=rules, **read)
     cleaning.repair(level)
     frame = cleaning.frame()
-    for note in cleaning.notes:
+    for note in (*cleaning.notes, *cleaning.broken_keys()):
         warnings.warn(note, stacklevel=2)
     return frame

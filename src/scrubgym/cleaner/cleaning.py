@@ -11,7 +11,7 @@ import polars as pl
 
 from scrubgym.cleaner import levels
 from scrubgym.cleaner.changes import cells_changed, change_log, repair_name
-from scrubgym.cleaner.declared import RulesSource, load_rules
+from scrubgym.cleaner.declared import RulesSource, broken_keys, fitted, load_rules
 from scrubgym.cleaner.outputs import write_outputs
 from scrubgym.cleaner.preview import Preview, preview
 from scrubgym.cleaner.recipe import Recipe, content_of
@@ -19,6 +19,7 @@ from scrubgym.cleaner.replay import replay
 from scrubgym.cleaner.sources import frame_like, open_source, read_settings
 from scrubgym.detect import Finding
 from scrubgym.errors import ScrubgymError
+from scrubgym.files.document import plain_name
 from scrubgym.observation import quote
 from scrubgym.ops import Op
 from scrubgym.table import Cell, Table
@@ -44,12 +45,11 @@ class Cleaning:
         self.notes = list(self.document.notes)
         """What was left out or assumed in reading, and what gave way in writing."""
         table = self.document.body
-        table.require(*declared.columns, *(name for key in declared.keys for name in key))
-        kept = {name.strip() for name in ([keep] if isinstance(keep, str) else keep)}
+        kept = {plain_name(name) for name in ([keep] if isinstance(keep, str) else keep)}
         # A repeated header protects every column that bears it.
         headers = zip(table.names, self.document.headers, strict=True)
-        kept |= {name for name, header in headers if header.strip() in kept}
-        self.bench = Workbench(table, declared, BRIEF, kept | self.document.opaque)
+        kept |= {name for name, header in headers if plain_name(header) in kept}
+        self.bench = Workbench(table, fitted(declared, table), BRIEF, kept | self.document.opaque)
 
     @classmethod
     def replayed(
@@ -57,7 +57,7 @@ class Cleaning:
     ) -> "Cleaning":
         """The source after the recipe's ops. The repairs of the columns in `keep` are skipped."""
         cleaning = cls(source, **recipe.read.model_dump() | read)
-        cleaning.note(*replay(recipe, cleaning.bench, keep))
+        cleaning.note(*replay(recipe, cleaning.bench, [plain_name(name) for name in keep]))
         return cleaning
 
     @property
@@ -69,6 +69,10 @@ class Cleaning:
             changes = frozenset(change[:2] for change in finding.changes)
             distinct.setdefault((finding.columns, finding.rows.tobytes(), changes), finding)
         return list(distinct.values())
+
+    def broken_keys(self) -> list[str]:
+        """A line for each declared key that rows share although they differ."""
+        return list(broken_keys(self.bench.rules, self.bench.table, self.document.places))
 
     @property
     def repairs(self) -> list[Applied]:

@@ -56,9 +56,9 @@ def _names_rows(op: Op) -> bool:
 
 def _columns(op: Op, recipe: Recipe) -> list[str]:
     """The columns that an op's parameters name."""
-    parameters = op.model_dump(exclude={"spare", "mapping", "units", "value", "fallback"})
+    parameters = op.model_dump(include={"column", "columns", "by", "other", "formula"})
     groups = (value if isinstance(value, tuple) else (value,) for value in parameters.values())
-    return [name for group in groups for name in group if name in list(recipe.columns)]
+    return [name for group in groups for name in group if name in recipe.columns]
 
 
 def _misfits(recipe: Recipe, ops: list[Op], bench: Workbench) -> Iterator[tuple[str, str]]:

@@ -37,7 +37,7 @@ def render_report(cleaning: "Cleaning") -> str:
         rows=len(cleaning.document.table),
         changed=changed.total(),
         removed=cleaning.rows_removed,
-        notes=cleaning.notes,
+        notes=[*cleaning.notes, *cleaning.broken_keys()],
         repairs=[cleaning.preview(repair) for repair in cleaning.repairs[:_ENTRIES_SHOWN]],
         repairs_total=len(cleaning.repairs),
         offers=[cleaning.preview(finding) for finding in findings[:_ENTRIES_SHOWN]],

@@ -69,9 +69,12 @@ def working(title: str) -> Iterator[Callable[[int, int], None] | None]:
 def save(cleaning: "Cleaning", output: Path, recipe: bool = True) -> None:
     """Writes the files, and says what they hold."""
     # As an exception, a request to stop lets the unfinished files be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    with working("Writing"):
-        written = cleaning.save(output, recipe)
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        with working("Writing"):
+            written = cleaning.save(output, recipe)
+    finally:
+        signal.signal(signal.SIGTERM, before)
     _print_outcome(cleaning, written)
 
 
@@ -116,6 +119,6 @@ def _print_outcome(cleaning: "Cleaning", written: Sequence[Path]) -> None:
         for step in cleaning.repairs
     ]
     print_lines("Repaired", repairs)
-    print_lines("Left for you", [finding_line(finding) for finding in cleaning.findings])
+    print_lines("Left for you", [*cleaning.broken_keys(), *map(finding_line, cleaning.findings)])
     print(f"Wrote {', '.join(map(str, written))}")
     print_notes(cleaning)

@@ -1,5 +1,6 @@
 """A table together with all that is needed to write it back as it came."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -64,9 +65,14 @@ class Document:
         return np.flatnonzero(differs.to_numpy())
 
 
+def plain_name(text: str) -> str:
+    """Without what a person cannot see: padding, and the way in which an accent is stored."""
+    return unicodedata.normalize("NFC", text.strip())
+
+
 def column_names(headers: Sequence[str]) -> list[str]:
     """A distinct name for each header. The first of a repeated header keeps it."""
-    headers = [header.strip() for header in headers]
+    headers = [plain_name(header) for header in headers]
     taken, seen, names = set(headers), Counter[str](), []
     for number, header in enumerate(headers, 1):
         seen[header] += 1

@@ -85,7 +85,7 @@ def clean(
 def _check(cleaning: "Cleaning") -> int:
     from scrubgym.detect import SURE
 
-    faults, doubts = list[str](), list[str]()
+    faults, doubts = cleaning.broken_keys(), list[str]()
     with shared.working("Checking"):
         for finding in cleaning.findings:
             sure = finding.lossless or finding.confidence >= SURE

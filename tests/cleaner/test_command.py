@@ -1,0 +1,154 @@
+import resource
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from scrubgym.cleaner.agent import disclosure
+from scrubgym.errors import ScrubgymError
+from tests.endpoint import Raw, endpoint
+
+
+def files():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+def output():
+    return Path("orders.clean.csv").read_text()
+
+
+def test_clean_writes_four_files_and_leaves_the_input(orders, run):
+    before = orders.read_bytes()
+    result = run("clean orders.csv")
+    ends = ["csv", "recipe.json", "changes.csv", "report.html"]
+    assert set(files()) == {"orders.csv", *(f"orders.clean.{end}" for end in ends)}
+    assert orders.read_bytes() == before
+    assert '"Portlnad" x1 -> "Portland"' in result.stdout.partition("Left for you")[2]
+
+
+def test_check_writes_nothing_and_fails_until_the_faults_are_gone(orders, run):
+    assert run("clean orders.csv --check").exit_code == 1
+    assert list(files()) == ["orders.csv"]
+    run("clean orders.csv --level thorough")
+    assert run("clean orders.clean.csv --check").exit_code == 0
+
+
+def test_check_fails_on_a_broken_key(orders, run):
+    orders.write_text("id,name\n1,Ann\n2,Bo\n1,Cy\n")
+    Path("rules.toml").write_text('keys = [["id"]]')
+    result = run("clean orders.csv --check --rules rules.toml")
+    assert (
+        result.exit_code == 1 and 'key "id" repeats that of another row in row 4' in result.stdout
+    )
+
+
+def test_the_flags_for_reading_are_used_and_stored(orders, run):
+    orders.write_bytes("x\nměsto:n\nPlzeň:1\nBrno\nend\n".encode("cp1250"))
+    flags = "--encoding cp1250 --separator : --header-row 2 --footer-rows 1 --ragged"
+    run(f"clean orders.csv -o first.csv {flags}")
+    run("replay first.recipe.json orders.csv")
+    assert Path("orders.clean.csv").read_text("utf-8-sig") == "město:n\nPlzeň:1\nBrno:\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "cities"),
+    [
+        ("y\n", "Portland Boston"),
+        ("n\n", "Portlnad Bostno"),
+        ("what\ne\ny\nn\n", "Portland Bostno"),
+        ("s\n", "Portlnad Bostno"),
+        ("", "Portlnad Bostno"),
+    ],
+)
+def test_review_does_as_it_is_told(orders, run, typed, cities):
+    names = ["Portland", "Boston"] * 30 + ["Portlnad", "Bostno"]
+    orders.write_text("\n".join(["city", *names]))
+    run("clean orders.csv --review", typed)
+    assert output().split()[-2:] == cities.split()
+
+
+def test_review_can_take_an_answer_back(orders, run):
+    run("clean orders.csv --review", "y\nu\nn\nn\n")
+    assert "Portlnad" in output() and "98.00" not in output()
+
+
+def test_a_model_decides_after_the_user_is_told_where_the_cells_go(orders, run, monkeypatch):
+    script = ["nonsense", "replace city Portlnad Portland", "flag 0 qty", "submit"]
+    with endpoint(*script) as served:
+        for name, value in served.env.items():
+            monkeypatch.setenv(name, value)
+        result = run("clean orders.csv --agent openai:scripted")
+    assert "Portlnad" not in output() and "98.00" not in output()
+    assert "will be sent to the server on this machine" in result.stderr.splitlines()[0]
+    assert 'row 2 of "qty"' in result.stderr
+    assert "error:" in served.requests[1]["messages"][-1]["content"]
+    monkeypatch.setenv("API_BASE_URL", "https://models.invalid/v1")
+    assert "will leave this machine, for models.invalid" in disclosure("openai:any")
+
+
+def test_a_model_that_stalls_is_stopped_and_one_that_fails_leaves_no_output(
+    orders, run, monkeypatch
+):
+    with endpoint(Raw(401), "inspect city") as served:
+        for name, value in served.env.items():
+            monkeypatch.setenv(name, value)
+        with pytest.raises(ScrubgymError):
+            run("clean orders.csv --agent openai:scripted")
+        assert list(files()) == ["orders.csv"]
+        assert "no headway" in run("clean orders.csv --agent openai:scripted").stderr
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("clean orders.csv -o orders.csv", "it is an input"),
+        ("clean orders.csv -o link.csv", "it is an input"),
+        ("clean orders.csv -o nowhere/out.csv", "there is no folder"),
+        ("clean orders.csv -o .", "it is a folder"),
+        ("clean orders.csv -o out.xls", "not supported"),
+        ("clean missing.csv", "No such file"),
+        ("clean orders.csv --encoding klingon", "klingon is unknown"),
+        ("clean orders.csv --agent oracle", "unknown agent"),
+        ("clean orders.csv --check --review", "changes nothing"),
+    ],
+)
+def test_a_mistake_changes_no_file(orders, run, line, cause):
+    Path("link.csv").symlink_to(orders)
+    before = files()
+    with pytest.raises(ScrubgymError, match=cause):
+        run(line)
+    assert files() == before
+
+
+def test_a_full_disk_gets_one_line_and_leaves_no_output(orders, cli):
+    def limited():  # The table fits, and the report does not.
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
+
+    result = cli("clean", orders, preexec_fn=limited, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr == "scrubgym: cannot write orders.clean.csv: File too large\n"
+    assert list(files()) == ["orders.csv"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_run_that_is_killed_while_it_writes_leaves_the_last_outputs_whole(orders, run, number):
+    run("clean orders.csv")
+    before = files()
+    # The report is made last, when the other three drafts are on the disk.
+    program = (
+        "import os; from scrubgym.cleaner import Cleaning; from scrubgym.cli.app import main; "
+        f"Cleaning.report = lambda _: os.kill(os.getpid(), {int(number)}); main()"
+    )
+    killed = subprocess.run([sys.executable, "-c", program, "clean", orders, "--level", "thorough"])
+    assert killed.returncode == (-number if number == signal.SIGKILL else 128 + number)
+    after = files()
+    assert {name: after.pop(name) for name in before} == before
+    assert all(number == signal.SIGKILL and name.startswith(".partial-") for name in after)
+
+
+def test_any_text_can_be_printed_in_an_ascii_locale(orders, cli):
+    orders.write_text(orders.read_text().replace("Boston", "Zürich"), "utf-8")
+    result = cli("clean", orders, env={"PYTHONIOENCODING": "ascii"})
+    assert result.returncode == 0 and r"Z\xfcrich" in result.stdout

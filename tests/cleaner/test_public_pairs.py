@@ -1,0 +1,83 @@
+import hashlib
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from benchmarks.pairs import evaluate
+from scrubgym.cleaner.public_pairs import PublicPair, fetch_pair, public_pairs
+from scrubgym.errors import ScrubgymError
+
+CONTENT = {"dirty.csv": b"city\nbern\n", "clean.csv": b"city\nBern\n"}
+FILES = {
+    n: {"path": f"a b/{n}", "sha256": hashlib.sha256(c).hexdigest()} for n, c in CONTENT.items()
+}
+PAIR = PublicPair("owner/tables", "abc123", "Apache-2.0", "its authors", FILES)
+
+
+@pytest.fixture
+def host(tmp_path):
+    """The address of a loopback server of the folder `served`."""
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "served")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def publish(tmp_path, pair, content):
+    for name, body in content.items():
+        path = tmp_path / "served" / pair.repository / pair.commit / pair.files[name]["path"]
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(body)
+
+
+def test_a_pair_is_fetched_once_and_never_over_a_users_file(tmp_path, host):
+    publish(tmp_path, PAIR, CONTENT)
+    folder = tmp_path / "pair"
+    assert fetch_pair(PAIR, folder, host) and not fetch_pair(PAIR, folder, host)
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == CONTENT
+    (folder / "clean.csv").write_text("mine")
+    with pytest.raises(ScrubgymError, match="not the published file"):
+        fetch_pair(PAIR, folder, host)
+
+
+@pytest.mark.parametrize(
+    ("clean", "cause"), [({"clean.csv": b"other"}, "published hash"), ({}, "cannot download")]
+)
+def test_a_wrong_or_missing_file_leaves_no_half_pair(tmp_path, host, clean, cause):
+    publish(tmp_path, PAIR, {"dirty.csv": CONTENT["dirty.csv"], **clean})
+    with pytest.raises(ScrubgymError, match=cause):
+        fetch_pair(PAIR, tmp_path / "pair", host)
+    assert not (tmp_path / "pair").exists()
+
+
+def test_an_unknown_name_lists_the_pairs(run, host):
+    with pytest.raises(ScrubgymError, match="the pairs are hospital"):
+        run(f"pairs fetch nothing --host {host}")
+
+
+def test_the_command_fetches_every_pair_by_its_pinned_hash(tmp_path, host, pairs, run):
+    for name, pair in public_pairs().items():
+        publish(tmp_path, pair, {file: (pairs / name / file).read_bytes() for file in pair.files})
+    result = run(["pairs", "fetch", "--out", str(tmp_path / "out"), "--host", host])
+    assert (
+        result.stdout.count("fetched. Credit:") == len(list(tmp_path.glob("out/*/*.csv"))) / 2 == 9
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "floor"), [("hospital", 0.92), ("flights", 0.75), ("beers", 0.95)]
+)
+def test_real_tables_are_repaired_and_their_clean_versions_left_alone(pairs, name, floor):
+    result = evaluate(pairs / name)
+    assert result.score.f1 >= floor and result.clean_changed <= 0.001
+
+
+def test_the_benchmark_counts_a_wrong_fill_and_a_change_to_a_clean_file(orders, tmp_path):
+    (tmp_path / "dirty.csv").write_text(orders.read_text())
+    (tmp_path / "clean.csv").write_text(orders.read_text().replace("N/A", "97.00"))
+    result = evaluate(tmp_path)
+    assert (result.wrong_fills, result.score.damaged) == (1, 5)
+    assert result.clean_changed == 4 / (24 * 8)
