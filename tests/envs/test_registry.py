@@ -12,7 +12,7 @@ from scrubgym.errors import ScrubgymError
         ({}, "name a task"),
         ({"task": "repair"}, "the tasks are repair_easy"),
         ({"task": "repair_easy", "table": "a.csv", "rows": 50}, "rows varies a generated task"),
-        ({"task": "repair_easy", "pair": "a"}, "name no other"),
+        ({"task": "task_1_easy", "pair": "a"}, "a pair is played as repair"),
         ({"task": find("repair_easy"), "rows": 50}, "no other argument"),
         ({"pair": "a", "table": "a.csv"}, "not both"),
         ({"task": "task_1_easy", "target": "label"}, "needs a table"),

@@ -54,25 +54,30 @@ class Source:
             raise ScrubgymError("a target column needs a table")
         if self.pair is not None and self.table is not None:
             raise ScrubgymError("give a pair or a table, not both")
-        if self.task is not None and (self.pair is not None or self.target is not None):
-            raise ScrubgymError("a pair, or a table with a target, is a task itself: name no other")
         if self.pair is not None:
             from scrubgym.envs.repair.presets import pair_preset
 
+            self._require_env("repair", "a pair")
             return pair_preset(self.pair)
         if self.table is not None and self.target is not None:
             from scrubgym.envs.datacentric.presets import labelled_preset
 
+            self._require_env("datacentric", "a table with a target")
             return labelled_preset(self.table, self.target)
         if self.table is not None:
             from scrubgym.envs.repair.presets import table_preset
 
-            return table_preset(self.table, self.task)
+            self._require_env("repair", "a table with no target")
+            return table_preset(self.table, None if self.task == "repair" else self.task)
         if self.task is None:
             raise ScrubgymError(
                 f"name a task, a pair or a table; the tasks are {', '.join(presets())}"
             )
         return find(self.task)
+
+    def _require_env(self, env: str, data: str) -> None:
+        if self.task is not None and self.task != env and find(self.task).env != env:
+            raise ScrubgymError(f"{data} is played as {env}, which {self.task} is not")
 
 
 def make(
