@@ -3,29 +3,31 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 import torch
 
 from scrubgym.agents.base import Reply, Turn
 from scrubgym.agents.models import chat
-from scrubgym.agents.prefixes import ATTENTION, PrefixTree
+from scrubgym.agents.prefixes import PrefixTree, Row, node_bytes, reads_trees
 
-_KEPT_NODES = 40_000
+_KEPT_BYTES = 2**29
 _KEPT_REPLIES = 50_000
-_NEW_NODES_PER_PASS = 1_500
+_NODES_PER_PASS = 1_000
+_GUESSED_TOKENS = 4
 
 
-def prompt_ids(tokenizer: Any, instructions: str, text: str) -> list[int]:
+def prompt_ids(tokenizer: Any, instructions: str, text: str) -> Row:
     for special in tokenizer.all_special_tokens:  # A cell must not be able to end the user's turn.
         text = text.replace(special, f"{special[0]} {special[1:]}")
     messages = chat(instructions, text)
-    return list(tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"])
+    return tuple(tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"])
 
 
 @dataclass
 class _Draft:
-    prompt: list[int]
+    prompt: Row
     chance: random.Random
     tokens: list[int] = field(default_factory=list)
     logprobs: list[float] = field(default_factory=list)
@@ -34,7 +36,7 @@ class _Draft:
 class LocalModel:
     """It remembers what it has computed: after a change to the weights, make a new one."""
 
-    batch_size = 64
+    batch_size = 128
 
     def __init__(
         self, model: Any, tokenizer: Any, temperature: float = 0.0, max_tokens: int = 64
@@ -42,13 +44,17 @@ class LocalModel:
         self._model, self._tokenizer = model, tokenizer
         self._temperature, self._max_tokens = temperature, max_tokens
         ends = model.generation_config.eos_token_id
-        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {None}
+        self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {
+            None
+        }
         self._tree = PrefixTree(model, remember=True)
         self._replies: dict[tuple[str, str, int], Reply] = {}
+        self._sequels: dict[Row, Row] = {}
 
     def act(self, turns: Sequence[Turn]) -> list[Reply]:
         if len(self._replies) > _KEPT_REPLIES:
             self._replies.clear()
+            self._sequels.clear()
         keys = [(t.instructions, t.text, t.seed if self._temperature else 0) for t in turns]
         asked = [key for key in dict.fromkeys(keys) if key not in self._replies]
         prompts = {view: prompt_ids(self._tokenizer, *view) for view in {key[:2] for key in asked}}
@@ -69,22 +75,48 @@ class LocalModel:
         model = self._model
         half = model.dtype != torch.float32
         with torch.no_grad(), torch.autocast(model.device.type, model.dtype, enabled=half):
-            if model.config._attn_implementation == ATTENTION:
+            if reads_trees(model):
                 self._write_over_tree(drafts)
             elif drafts:
                 self._write_by_generate(drafts)
 
     def _write_over_tree(self, drafts: list[_Draft]) -> None:
-        if self._tree.size > _KEPT_NODES:
-            self._tree = PrefixTree(self._model, remember=True)
-        while drafts := [draft for draft in drafts if not self._is_complete(draft)]:
-            sharing: dict[tuple[int, ...], list[_Draft]] = {}
-            for draft in drafts:
-                sharing.setdefault((*draft.prompt, *draft.tokens), []).append(draft)
-            for rows in self._tree.passes(sorted(sharing), _NEW_NODES_PER_PASS):
-                logits, index = self._tree.logits(rows, [1] * len(rows))
-                for row, place in zip(rows, index.tolist(), strict=True):
-                    self._extend(sharing[row], logits[place])
+        """Takes as many prompts at a time as the kept keys and values have room for."""
+        room = _KEPT_BYTES // node_bytes(self._model)
+        for rows in list(PrefixTree(self._model).passes(sorted({d.prompt for d in drafts}), room)):
+            if self._tree.size > room:
+                self._tree = PrefixTree(self._model, remember=True)
+            self._decode([draft for draft in drafts if rows[0] <= draft.prompt <= rows[-1]])
+
+    def _decode(self, drafts: list[_Draft]) -> None:
+        """Commands repeat, so a pass also tries the tokens that last followed a reply's opening.
+
+        A guess changes no draw: it only has the next logits ready in case the draw agrees with it.
+        """
+        waiting = drafts
+        while waiting := [draft for draft in waiting if not self._is_complete(draft)]:
+            sharing: dict[tuple[Row, Row], list[_Draft]] = {}
+            for draft in waiting:
+                guess = self._sequels.get(tuple(draft.tokens), ())
+                sharing.setdefault(((*draft.prompt, *draft.tokens), guess), []).append(draft)
+            keys = iter(order := sorted(sharing))
+            for rows in self._tree.passes([row + guess for row, guess in order], _NODES_PER_PASS):
+                batch = list(islice(keys, len(rows)))
+                logits, index = self._tree.logits(rows, [len(guess) + 1 for _, guess in batch])
+                places = iter(index.tolist())
+                for row, guess in batch:
+                    agreeing = sharing[row, guess]
+                    for expected, place in zip((*guess, None), places, strict=False):
+                        if agreeing:
+                            self._extend(agreeing, logits[place])
+                        agreeing = [
+                            draft
+                            for draft in agreeing
+                            if draft.tokens[-1] == expected and not self._is_complete(draft)
+                        ]
+        for reply in {tuple(draft.tokens[:-1]): None for draft in drafts}:
+            for end in range(1, len(reply) + 1):
+                self._sequels[reply[:end]] = reply[end : end + _GUESSED_TOKENS]
 
     def _write_by_generate(self, drafts: list[_Draft]) -> None:
         """For the architectures that the prefix tree does not cover."""
@@ -97,7 +129,7 @@ class LocalModel:
                 chosen[row, draft.tokens[-1]] = 0.0
             return chosen
 
-        prompts = {"input_ids": [draft.prompt for draft in drafts]}
+        prompts = {"input_ids": [list(draft.prompt) for draft in drafts]}
         self._model.generate(
             **self._tokenizer.pad(prompts, padding_side="left", return_tensors="pt").to(
                 self._model.device
@@ -114,7 +146,7 @@ class LocalModel:
         return len(draft.tokens) >= self._max_tokens or not self._ends.isdisjoint(draft.tokens[-1:])
 
     def _extend(self, drafts: list[_Draft], logits: torch.Tensor) -> None:
-        """Each draft draws from its own stream, so that its company in the batch does not matter."""
+        """Each draft draws from its own stream, so that its batch does not matter."""
         logprobs = (logits / (self._temperature or 1.0)).log_softmax(-1)
         if self._temperature:
             below = logprobs.exp().cumsum(-1, dtype=torch.float64)

@@ -8,7 +8,8 @@ see the new nodes as one unpadded sequence; attention gives each node its own an
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 from typing import Any
 
 import torch
@@ -28,6 +29,18 @@ def supports(config: Any) -> bool:
     return config.model_type in _FAMILIES and not windowed
 
 
+def reads_trees(model: Any) -> bool:
+    return bool(model.config._attn_implementation == ATTENTION)
+
+
+def node_bytes(model: Any) -> int:
+    """What one token's keys and values take, over all layers."""
+    config = model.config
+    width = getattr(config, "head_dim", None) or config.hidden_size // config.num_attention_heads
+    numbers = 2 * config.num_hidden_layers * config.num_key_value_heads * width
+    return int(numbers * model.dtype.itemsize)
+
+
 class PrefixTree:
     """With `remember`, keys and values outlive a pass; the weights must then stay as they are."""
 
@@ -42,7 +55,7 @@ class PrefixTree:
         run: list[Row] = []
         new = 0
         for row in rows:
-            shared = len(commonprefix([row, run[-1]])) if run else 0  # type: ignore[type-var]
+            shared = sum(takewhile(bool, map(eq, row, run[-1] if run else ())))
             new += len(row) - max(shared, self._known(row))
             run.append(row)
             if new >= limit:
@@ -88,7 +101,7 @@ class PrefixTree:
         return len(row)
 
     def _walk(self, row: Row, first: int, needed: int) -> list[int]:
-        """The row's nodes. From `needed` on they must be of this pass, since logits are not kept."""
+        """The row's nodes. From `needed` on they are of this pass, since logits are not kept."""
         path, node = [], -1
         for position, token in enumerate(row):
             child = self._nodes.get((node, token))
@@ -101,7 +114,7 @@ class PrefixTree:
 
 @dataclass(frozen=True)
 class _Layout:
-    """Which nodes attend to which. Branches with as many new nodes form one batch, with one mask."""
+    """Which nodes attend to which. Branches with as many new nodes form a batch with one mask."""
 
     queries: torch.Tensor
     keys: torch.Tensor

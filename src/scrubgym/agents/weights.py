@@ -1,6 +1,5 @@
 """Loading a causal language model, or a LoRA adapter on one, from a folder or the model hub."""
 
-import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -15,8 +14,6 @@ from transformers.utils import find_adapter_config_file
 from scrubgym.agents import prefixes
 from scrubgym.errors import ScrubgymError
 
-# On import it warns of an optional kernel that nothing here needs.
-logging.getLogger("bitsandbytes.backends.cpu.ops").setLevel(logging.ERROR)
 transformers.logging.disable_progress_bar()
 
 

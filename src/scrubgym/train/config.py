@@ -37,6 +37,8 @@ class Warmup(_Section):
     teacher: str = "heuristic"
     detours: float = Field(default=0.15, ge=0, le=1)
     """The share of steps at which a random action is played in place of the teacher's."""
+    variety: dict[str, NonNegativeFloat] = {}
+    """The shares of examples that hold other scripted agents' actions, for GRPO to explore."""
     epochs: int = Field(default=1, ge=1)
     batch: int = Field(default=8, ge=1)
     accumulation: int = Field(default=1, ge=1)
@@ -73,7 +75,8 @@ class Validation(_Section):
 class Evaluation(_Section):
     episodes: int = Field(default=200, ge=0, le=100_000)
     temperatures: tuple[NonNegativeFloat, ...] = (0.0, 1.0)
-    untrained: bool = True
+    untrained: int = Field(default=200, ge=0)
+    """The most seeds per level for the base model, whose rambling episodes cost far more."""
 
 
 class Config(_Section):
@@ -99,8 +102,14 @@ class Config(_Section):
             section = isinstance(value, dict)
             lines += ["", f"[{key}]"] if section else []
             for name, setting in (value if section else {key: value}).items():
-                lines.append(f"{name} = {json.dumps(setting, ensure_ascii=False)}")
+                lines.append(f"{name} = {_toml(setting)}")
         return "\n".join(lines) + "\n"
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_toml(key)} = {_toml(item)}" for key, item in value.items()) + "}"
+    return json.dumps(value, ensure_ascii=False)
 
 
 def load_config(source: str | Path, **overrides: Any) -> Config:
@@ -109,8 +118,6 @@ def load_config(source: str | Path, **overrides: Any) -> Config:
     if "preset" in settings:
         settings = _merged(_read(_preset(settings.pop("preset"))), settings)
     given = {key: value for key, value in overrides.items() if value is not None}
-    if given.get("env", settings.get("env")) != settings.get("env"):
-        settings = {key: value for key, value in settings.items() if key not in ("tasks", "reward")}
     try:
         return _resolved(Config.model_validate(_merged(settings, given)))
     except ValidationError as error:
@@ -134,6 +141,8 @@ def _read(source: str) -> dict[str, Any]:
 
 
 def _merged(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    if changes.get("env", base.get("env")) != base.get("env"):
+        base = {key: value for key, value in base.items() if key not in ("tasks", "reward")}
     merged = base | changes
     for key, value in changes.items():
         if isinstance(value, dict) and isinstance(base.get(key), dict):
@@ -149,10 +158,13 @@ def _resolved(config: Config) -> Config:
     tasks = tuple(dict.fromkeys(config.tasks)) or _LEVELS.get(config.env, own)
     episode = find(own[0]).episode
     reward = config.reward or episode.rewards[0]
+    teachers = (config.warmup.teacher, *config.warmup.variety)
+    if sum(config.warmup.variety.values()) > 1:
+        raise ScrubgymError("the shares of warmup.variety add up to more than 1")
     for kind, chosen, offered in (
         *(("task", task, own) for task in tasks),
         ("reward", reward, episode.rewards),
-        ("teacher", config.warmup.teacher, tuple(episode.policies)),
+        *(("teacher", name, tuple(episode.policies)) for name in teachers),
     ):
         if chosen not in offered:
             raise ScrubgymError(f"{config.env} has no {kind} {chosen!r}; use {', '.join(offered)}")

@@ -21,7 +21,7 @@ class Decision:
 
 
 def decisions(group: Sequence[Trace], forks_only: bool) -> list[Decision]:
-    """A reply is judged by the reward that followed it, against the other visits to its observation.
+    """A reply is judged by the reward that followed, against other visits to its observation.
 
     Where every visit gave the same reply, the advantages cancel and there is nothing to train on.
     An observation that was met once has no such baseline. It gets its episode's return against the

@@ -19,6 +19,7 @@ from scrubgym.runs.evaluation import Progress
 from scrubgym.runs.rollout import Game, rollout
 from scrubgym.runs.trace import Trace
 from scrubgym.runs.workers import Workers
+from scrubgym.seeds import derive
 from scrubgym.train.config import Config
 from scrubgym.train.seeds import training_seed
 
@@ -53,14 +54,17 @@ def demonstrate(config: Config, workers: Workers, progress: Progress) -> list[Tr
 
 
 def examples(traces: list[Trace], config: Config) -> list[Example]:
-    """One for each distinct observation."""
-    episode = config.levels()[0].episode
-    teacher = episode.policies[config.warmup.teacher]
+    """Each distinct observation once an epoch, labelled afresh so that no draw is memorised."""
+    episode, warmup = config.levels()[0].episode, config.warmup
+    names = [warmup.teacher, *warmup.variety]
+    shares = [1 - sum(warmup.variety.values()), *warmup.variety.values()]
     views = {view.text: view for trace in traces for view, _ in trace.decisions()}
     labelled = []
     for text, view in list(views.items())[: config.warmup.examples]:
         observation = episode.observation_model.model_validate(view.observation)
-        labelled.append(Example(text, _as_text(teacher(observation, random.Random(text)))))
+        chance = random.Random(derive(config.seed, text))
+        for name in chance.choices(names, shares, k=warmup.epochs):
+            labelled.append(Example(text, _as_text(episode.policies[name](observation, chance))))
     return labelled
 
 

@@ -12,6 +12,7 @@ from trl import GRPOConfig, GRPOTrainer
 from trl.trainer.utils import pad
 
 from scrubgym.agents.hf import LocalModel, prompt_ids
+from scrubgym.agents.prefixes import reads_trees
 from scrubgym.envs.curriculum import Curriculum
 from scrubgym.runs.trace import Trace
 from scrubgym.seeds import derive
@@ -19,7 +20,7 @@ from scrubgym.train import phase
 from scrubgym.train.arena import Arena
 from scrubgym.train.config import Config
 from scrubgym.train.credit import Decision, decisions
-from scrubgym.train.learner import completion_logprobs, reads_trees
+from scrubgym.train.learner import completion_logprobs
 from scrubgym.train.seeds import training_seed
 
 
@@ -121,7 +122,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         figures["action_entropy"] += [-sum(step.logprobs or ()) for step in steps]
         figures["rows"].append(rows)
         figures["level"].append(self._curriculum.level)
-        # One rollout stands for its group: the others are of the same instance, and not independent.
+        # One rollout stands for its group: the rest share its instance, so are not independent.
         for success, task in gather_object([(group[0].success, group[0].task) for group in groups]):
             self._curriculum.record(success, task)
         self.state.stateful_callbacks["curriculum"] = self._curriculum.state()

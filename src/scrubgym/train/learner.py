@@ -1,8 +1,5 @@
 """The model under training: a frozen base with a LoRA adapter, and its token probabilities."""
 
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -12,12 +9,11 @@ from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
 from safetensors.torch import load_file
 from transformers import set_seed
 
-from scrubgym.agents.prefixes import ATTENTION, PrefixTree
+from scrubgym.agents.prefixes import PrefixTree
 from scrubgym.agents.weights import load_base
 from scrubgym.errors import ScrubgymError
 from scrubgym.train.config import Model
-
-ADAPTER_FILES = ("adapter_config.json", "adapter_model.safetensors")
+from scrubgym.train.folder import atomic_folder
 
 
 def make_learner(name: str, settings: Model, seed: int) -> tuple[Any, Any]:
@@ -43,26 +39,13 @@ def make_learner(name: str, settings: Model, seed: int) -> tuple[Any, Any]:
 
 
 def load_adapter(model: Any, folder: Path) -> None:
-    set_peft_model_state_dict(model, load_file(folder / ADAPTER_FILES[1]))
+    set_peft_model_state_dict(model, load_file(folder / "adapter_model.safetensors"))
 
 
 def save_adapter(model: Any, folder: Path) -> None:
     with atomic_folder(folder) as draft:
         model.save_pretrained(draft, save_embedding_layers=False)
         (draft / "README.md").unlink(missing_ok=True)  # PEFT's blank model card.
-
-
-@contextmanager
-def atomic_folder(folder: Path) -> Iterator[Path]:
-    """A folder that appears whole or not at all."""
-    draft = folder.with_name(f".partial-{folder.name}")
-    shutil.rmtree(draft, ignore_errors=True)
-    yield draft
-    draft.rename(folder)
-
-
-def reads_trees(model: Any) -> bool:
-    return bool(model.config._attn_implementation == ATTENTION)
 
 
 def completion_logprobs(

@@ -1,6 +1,8 @@
-"""What both trainers share: a progress bar, TensorBoard logs, and checkpoints that survive a kill."""
+"""What both trainers share: progress, TensorBoard logs, and checkpoints that survive a kill."""
 
 import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +12,9 @@ from transformers import PrinterCallback, TrainerCallback
 from transformers.integrations import TensorBoardCallback
 
 from scrubgym.runs.evaluation import Progress
+
+Bars = Callable[[str], AbstractContextManager[Progress]]
+"""Opens a progress bar with a title."""
 
 _COMPLETE = "complete"
 
@@ -22,10 +27,9 @@ def arguments(model: Any, folder: Path, seed: int) -> dict[str, Any]:
         "use_cpu": model.device.type == "cpu",
         "bf16": model.dtype == torch.bfloat16,
         "fp16": model.dtype == torch.float16,
-        "gradient_checkpointing": False,
+        "activation_checkpointing": False,
         "ddp_find_unused_parameters": False,
         "dataloader_pin_memory": False,
-        "pad_to_multiple_of": None,
         "logging_steps": 1,
         "disable_tqdm": True,
         "report_to": "none",

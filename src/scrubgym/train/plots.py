@@ -43,7 +43,7 @@ def draw_curves(out: Path, tasks: Sequence[str]) -> None:
 
 
 def draw_comparison(out: Path, results: Mapping[float, Sequence[Row]]) -> None:
-    """Mean test return with its 95% interval: a panel per task, a line of panels per temperature."""
+    """Mean test return with its 95% interval: a panel per task and temperature."""
     tasks = list(dict.fromkeys(row.task for rows in results.values() for row in rows))
     figure = Figure(figsize=(4 * len(tasks), 3 * len(results)), layout="constrained")
     grid = figure.subplots(len(results), len(tasks), squeeze=False, sharey=True)

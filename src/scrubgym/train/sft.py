@@ -7,10 +7,11 @@ from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
 from scrubgym.agents.hf import prompt_ids
+from scrubgym.agents.prefixes import reads_trees
 from scrubgym.train import phase
 from scrubgym.train.config import Config
 from scrubgym.train.demonstrations import Example
-from scrubgym.train.learner import completion_logprobs, reads_trees
+from scrubgym.train.learner import completion_logprobs
 
 _IGNORED = -100
 
@@ -29,12 +30,12 @@ class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
             action = tokenizer.encode(example.action, add_special_tokens=False)
             action.append(tokenizer.eos_token_id)
             mask = [0] * len(prompt) + [1] * len(action)
-            rows.append({"input_ids": prompt + action, "completion_mask": mask})
+            rows.append({"input_ids": [*prompt, *action], "completion_mask": mask})
         settings = SFTConfig(
             **phase.arguments(model, folder, config.seed),
             completion_only_loss=True,
             max_length=None,
-            num_train_epochs=warmup.epochs,
+            num_train_epochs=1,  # The examples hold every epoch.
             per_device_train_batch_size=warmup.batch,
             gradient_accumulation_steps=warmup.accumulation,
             learning_rate=warmup.learning_rate,

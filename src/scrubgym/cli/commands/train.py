@@ -45,11 +45,11 @@ def train(
         raise missing_extra("train", "training") from error
     print(f"Run folder: {out}", file=sys.stderr)
     try:
-        results = pipeline.train(config, out, env_url, Workers(workers, cluster), progress_bar)
+        comparison = pipeline.train(config, out, env_url, Workers(workers, cluster), progress_bar)
     except KeyboardInterrupt:
         print("Interrupted. To resume, repeat the command.", file=sys.stderr)
         raise typer.Exit(130) from None
-    for temperature, rows in results.items():
+    for temperature, rows in comparison.rows.items():
         print(f"Test seeds, temperature {temperature:g}")
         print_rows(rows)
     print(f"Trained agent: hf:{out / 'adapter'}")

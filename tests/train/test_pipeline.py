@@ -1,0 +1,185 @@
+import json
+import shutil
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from functools import partial
+
+import pytest
+from safetensors.torch import load_file
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from scrubgym.client import connect
+from scrubgym.envs.registry import presets
+from scrubgym.errors import ScrubgymError
+from scrubgym.train import arena
+from scrubgym.train.comparison import Comparison
+from scrubgym.train.folder import claimed
+from scrubgym.train.pipeline import train
+from tests.servers import threaded
+
+
+def weights(adapter):
+    tensors = load_file(adapter / "adapter_model.safetensors")
+    return {name: tensor.tolist() for name, tensor in tensors.items()}
+
+
+def logged(out, phase, key):
+    steps = json.loads((out / f"logs/{phase}.json").read_text())["steps"]
+    return {entry["step"]: entry[key] for entry in steps if key in entry}
+
+
+def copy_warmup(smoke, out):
+    late = shutil.ignore_patterns("adapter", "grpo*", "eval", "plots", "results.json")
+    shutil.copytree(smoke.out, out, ignore=late, dirs_exist_ok=True)
+
+
+def test_the_notebook_trains_compares_and_shows_an_episode(smoke):
+    assert "GRPO       success" in smoke.printed
+    assert "\n> query_analyst" in smoke.printed
+
+
+def test_a_run_leaves_logs_plots_and_paired_results(smoke):
+    for phase, tag in (("sft", "loss"), ("grpo", "held_out/return/task_1_easy")):
+        events = EventAccumulator(str(smoke.out / "logs" / phase)).Reload()
+        shown = {event.step: event.value for event in events.Scalars(f"train/{tag}")}
+        assert shown == pytest.approx(logged(smoke.out, phase, tag))
+    assert list(logged(smoke.out, "grpo", "held_out/success/task_1_easy")) == [0, 2, 4]
+    for plot in ("curves", "baselines"):
+        assert (smoke.out / f"plots/{plot}.png").read_bytes().startswith(b"\x89PNG")
+    stored = (smoke.out / "results.json").read_text()
+    assert str(smoke.out) not in stored
+    assert Comparison.model_validate_json(stored) == smoke.comparison
+    pooled = {row.agent: row for row in smoke.comparison.rows[0.0] if row.task == "all"}
+    assert list(pooled) == ["random", "playbook", "heuristic", "warm-up", "GRPO", "oracle"]
+    assert pooled["GRPO"].versus["warm-up"].seeds == 8
+
+
+def test_both_phases_change_the_adapter(smoke):
+    losses = list(logged(smoke.out, "sft", "loss").values())
+    assert sum(losses[-10:]) < sum(losses[:10]) / 3
+    assert weights(smoke.out / "adapter") != weights(smoke.out / "warmup")
+
+
+def test_a_finished_run_is_not_trained_again(smoke):
+    written = (smoke.out / "adapter").stat().st_mtime_ns
+    assert train(smoke.config, smoke.out) == smoke.comparison
+    assert (smoke.out / "adapter").stat().st_mtime_ns == written
+
+
+def test_a_run_that_is_killed_and_then_interrupted_ends_with_the_same_weights(
+    smoke, unevaluated, tmp_path
+):
+    command = [sys.executable, "-m", "scrubgym", "train", "smoke", "--out", tmp_path]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        next(line for line in process.stderr if line.startswith("SFT steps: 56/"))
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert (tmp_path / "checkpoints/sft/checkpoint-50/complete").exists()
+    torn = tmp_path / "checkpoints/sft/checkpoint-80"
+    torn.mkdir(exist_ok=True)
+    (torn / "optimizer.pt").write_bytes(b"cut off")
+
+    @contextmanager
+    def interrupting(title):
+        def progress(done, total):
+            if (title, done) == ("GRPO steps", 3):
+                raise KeyboardInterrupt
+
+        yield progress
+
+    with pytest.raises(KeyboardInterrupt):
+        train(unevaluated(), tmp_path, bars=interrupting)
+    train(unevaluated(), tmp_path)
+    assert weights(tmp_path / "adapter") == weights(smoke.out / "adapter")
+    assert logged(tmp_path, "grpo", "reward") == logged(smoke.out, "grpo", "reward")
+
+
+def test_a_server_that_goes_away_stops_the_run_and_another_finishes_it(
+    smoke, unevaluated, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(arena, "connect", partial(connect, patience=0.2))
+    copy_warmup(smoke, tmp_path)
+    with ExitStack() as server:
+        url = server.enter_context(threaded(max_sessions=16))
+
+        @contextmanager
+        def unplugging(_):
+            yield lambda done, total: done == 3 and server.close()
+
+        with pytest.raises(ScrubgymError, match=f"server .*at {url}"):
+            train(unevaluated(), tmp_path, url, bars=unplugging)
+    with pytest.raises(ScrubgymError, match=f"no server answers at {url}"):
+        train(unevaluated(), tmp_path / "new", url)
+    assert not (tmp_path / "new/warmup.jsonl").exists()
+    with threaded(max_sessions=16) as url:
+        train(unevaluated(), tmp_path, url)
+    assert weights(tmp_path / "adapter") == weights(smoke.out / "adapter")
+
+
+@pytest.mark.parametrize("env", ["repair", "quality", "validation", "records"])
+def test_the_other_environments_train(env, unevaluated, tmp_path):
+    task = next(task for task, preset in presets().items() if preset.env == env)
+    config = unevaluated(
+        env=env,
+        tasks=[task],
+        model={"completion_tokens": 3},
+        warmup={"examples": 4, "epochs": 1},
+        grpo={"steps": 1, "groups": 1, "generations": 2},
+        validation={"episodes": 1},
+    )
+    train(config, tmp_path)
+    assert logged(tmp_path, "grpo", "episode_steps")[1] >= 1
+    assert list(logged(tmp_path, "grpo", f"held_out/return/{task}")) == [0, 1]
+    assert weights(tmp_path / "adapter")
+
+
+def test_two_processes_share_a_run(unevaluated, tmp_path):
+    config = unevaluated(
+        warmup={"examples": 64, "epochs": 2}, grpo={"steps": 2, "batch": 4}, tasks=["task_1_easy"]
+    )
+    (tmp_path / "two.toml").write_text(config.to_toml())
+    launch = ["torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
+    launch += ["--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+    command = ["env", "GLOO_SOCKET_IFNAME=lo", sys.executable, "-m", *launch]
+    command += ["-m", "scrubgym", "train", "two.toml", "--out", "run"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout.count("Trained agent") == 1
+    assert len(logged(tmp_path / "run", "sft", "loss")) == 64 * 2 / (8 * 2)
+    assert weights(tmp_path / "run/adapter") != weights(tmp_path / "run/warmup")
+
+
+def test_a_four_bit_model_trains_and_its_adapter_reloads(smoke, unevaluated, tmp_path):
+    config = unevaluated(
+        tasks=["task_0_tutorial"],
+        model={"name": str(smoke.out / "tiny"), "four_bit": True},
+        warmup={"examples": 32, "epochs": 2},
+        grpo={"steps": 1, "groups": 1},
+        evaluation={"episodes": 1},
+    )
+    assert all(row.episodes == 1 for row in train(config, tmp_path).rows[0.0])
+    losses = logged(tmp_path, "sft", "loss")
+    assert losses[8] < losses[1]
+
+
+def test_a_model_that_cannot_be_had_is_named_and_can_be_corrected(unevaluated, tmp_path):
+    missing = tmp_path / "no-model"
+    with pytest.raises(ScrubgymError, match=f"cannot load the model {missing}"):
+        train(unevaluated(model={"name": str(missing)}), tmp_path / "run")
+    with claimed(tmp_path / "run", unevaluated()):
+        assert "no-model" not in (tmp_path / "run/config.toml").read_text()
+
+
+def test_a_folder_in_other_use_is_refused_and_left_alone(smoke, unevaluated, tmp_path):
+    stored = (smoke.out / "config.toml").read_text()
+    with pytest.raises(ScrubgymError, match=r"other settings \(seed\)"):
+        train(unevaluated(seed=1), smoke.out)
+    with claimed(smoke.out, smoke.config), pytest.raises(ScrubgymError, match="another training"):
+        train(smoke.config, smoke.out)
+    assert (smoke.out / "config.toml").read_text() == stored
+    (tmp_path / "thesis.tex").touch()
+    with pytest.raises(ScrubgymError, match="files of something else"):
+        train(smoke.config, tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["thesis.tex"]
