@@ -4,9 +4,9 @@ import hashlib
 import json
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, wraps
+from functools import cached_property, partial, wraps
 from typing import Any, Literal, TypeVar
-from weakref import WeakKeyDictionary
+from weakref import ref
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -18,6 +18,8 @@ Mask = NDArray[np.bool_]
 T = TypeVar("T")
 
 NULL = -1
+# Up to this many cells, a loop is quicker than the fixed cost of the array calls.
+_FEW = 80
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +104,10 @@ class Column:
         return np.asarray(self.codes != theirs)
 
     def take(self, positions: Indices | Mask) -> "Column":
-        return Column.encoded(self.values, self.codes[positions], self.tag)
+        codes = self.codes[positions]
+        if len(codes) <= _FEW:
+            return Column.of([None if c < 0 else self.values[c] for c in codes.tolist()], self.tag)
+        return Column.encoded(self.values, codes, self.tag)
 
     def map(self, convert: Callable[[str], Cell]) -> "Column":
         """Converts each distinct value once. Nulls stay null."""
@@ -134,29 +139,28 @@ def per_column(compute: Callable[[Column], T]) -> Callable[[Column], T]:
     A patch shares the columns that it does not touch, so their results carry over from step to
     step. A result must not refer to its column, or neither is ever freed.
     """
-    results: WeakKeyDictionary[Column, T] = WeakKeyDictionary()
+    # By id, since a step looks up a thousand results and a WeakKeyDictionary is four times slower.
+    results: dict[int, tuple[T, ref[Column]]] = {}
 
     @wraps(compute)
     def remembered(column: Column) -> T:
-        if column not in results:
-            results[column] = compute(column)
-        return results[column]
+        if (known := results.get(id(column))) is None:
+            forget = partial(results.pop, id(column))
+            known = results[id(column)] = compute(column), ref(column, forget)
+        return known[0]
 
     return remembered
 
 
 def per_pair(compute: Callable[[Column, Column], T]) -> Callable[[Column, Column], T]:
     """Like `per_column`, for a result that depends on two columns."""
-
-    @per_column
-    def partners(_: Column) -> WeakKeyDictionary[Column, T]:
-        return WeakKeyDictionary()
+    results: dict[tuple[int, int], tuple[T, ref[Column], ref[Column]]] = {}
 
     @wraps(compute)
     def remembered(left: Column, right: Column) -> T:
-        results = partners(left)
-        if right not in results:
-            results[right] = compute(left, right)
-        return results[right]
+        if (known := results.get(key := (id(left), id(right)))) is None:
+            forget = partial(results.pop, key)
+            known = results[key] = compute(left, right), ref(left, forget), ref(right, forget)
+        return known[0]
 
     return remembered
