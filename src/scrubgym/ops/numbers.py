@@ -8,6 +8,7 @@ from pydantic import Field
 from scrubgym.ops.base import ValueOp
 from scrubgym.table import Cell
 from scrubgym.table.numbers import (
+    Amount,
     DecimalMark,
     denoised,
     plain_number,
@@ -41,11 +42,23 @@ class FormatNumbers(ValueOp):
         amount = read_number(value, self.decimal) or read_number(value, other)
         if not amount or (amount.unit and self.units is not None and amount.unit not in self.units):
             raise ValueError("no number in a known unit")
-        if self._written(amount.plain) == value:
+        if self._written(amount.plain) == value or self._is_as_good(value, amount):
             return value
         plain = denoised(amount.plain)
         return self._written(
             plain if self.decimals is None else with_decimals(plain, self.decimals)
+        )
+
+    def _is_as_good(self, value: str, amount: Amount) -> bool:
+        """`+2%`, `$-5`, `1,20,000` and the singular of `1 day` are no other form."""
+        grouped = len(amount.plain.lstrip("-").partition(".")[0]) > 3
+        singular = self.suffix.removesuffix("s")
+        declined = singular + "s" * (amount.plain != "1") if len(singular) > 3 else None
+        return (
+            amount == read_number(value, self.decimal)
+            and value.strip(" ()−").rstrip("-") == value
+            and (amount.prefix, amount.thousands) == (self.prefix, self.thousands * grouped)
+            and amount.suffix in (self.suffix, declined)
         )
 
     def _written(self, plain: str) -> str:

@@ -117,6 +117,8 @@ def read_date(text: str, order: DateOrder | None = None) -> Moment | None:
 def write_date(moment: Moment, form: str = ISO) -> str:
     """Raises `ValueError` if the form asks for a part that the moment lacks."""
     day, clock, fraction, zone = moment
+    if day and form == ISO:
+        return day.isoformat()
     fields = {"%": "%", "f": fraction or "0", "z": zone}
     numbers = {}
     if day:

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -14,6 +15,7 @@ from scrubgym.table.column import Column, per_column
 DecimalMark = Literal[".", ","]
 
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
+_PLAIN_CHARACTERS = re.compile(r"[0-9.+-]*")
 _FLOAT_NOISE = re.compile(r"\.[0-9]*(?:0{9}|9{9})[0-9]{1,2}$")
 _LONGEST = 80
 _SPACES = " \u00a0\u202f\u2009"
@@ -71,8 +73,12 @@ def write_number(number: float, decimals: int | None = None) -> str:
 @per_column
 def numbers(column: Column) -> NDArray[np.float64]:
     """Each cell's value, or NaN where it is null or no plain number."""
-    parsed = np.array([plain_number(value) for value in column.values], dtype=float)
-    return column.spread(parsed, np.nan)
+    if _PLAIN_CHARACTERS.fullmatch("".join(column.values)):
+        # Of texts in these characters, `float` takes exactly the plain numbers.
+        with suppress(ValueError):
+            parsed = np.fromiter(map(float, column.values), float, len(column.values))
+            return column.spread(np.where(np.isinf(parsed), np.nan, parsed), np.nan)
+    return column.spread(np.array(list(map(plain_number, column.values)), dtype=float), np.nan)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -32,19 +32,28 @@ def constant(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         numbers = [number for number in map(plain_number, strays) if number is not None]
         if len(usual.replace(".", "").strip("-0")) <= 1:
             return  # 0, 1 and 100 are defaults, from which real values depart.
-        if _is_noise(centre, numbers):
+        if _is_noise(centre, numbers) and _is_as_precise(usual, strays):
             confidence = 0.93
     for value in strays:
         if centre is None or plain_number(value) not in (None, centre):
             yield Fix(value, usual, confidence, "otherwise constant")
 
 
+def _is_as_precise(usual: str, strays: list[str]) -> bool:
+    """Whether the constant is too exact for a default, and no more exact than the strays."""
+
+    def digits(text: str) -> int:
+        return len(text.replace(".", "").strip("-0"))
+
+    return 4 <= digits(usual) <= median(map(digits, strays)) + 1
+
+
 def _is_noise(centre: float, numbers: list[float]) -> bool:
-    """Whether numbers scatter widely on both sides, and the constant is not their filled-in mean."""
+    """Whether numbers scatter widely on both sides, and the constant is not just their mean."""
     below = sum(number < centre for number in numbers)
     if len(numbers) < _ENOUGH_STRAYS or min(below, len(numbers) - below) < 0.15 * len(numbers):
         return False
     spread = pstdev(numbers)
-    slack = 0.02 * spread / len(numbers) ** 0.5
-    filled_in = min(abs(fmean(numbers) - centre), abs(median(numbers) - centre)) <= slack
+    filled_in = abs(fmean(numbers) - centre) <= 0.02 * spread / len(numbers) ** 0.5
+    filled_in |= median(numbers) == centre
     return spread > 0.1 * abs(centre) and not filled_in

@@ -1,5 +1,6 @@
 """Dates and times written in another form than the rest of their column."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import filterfalse
@@ -22,6 +23,7 @@ from scrubgym.table.dates import (
 from scrubgym.table.nulls import may_be_null
 from scrubgym.table.rules import DateOrder
 
+_YEAR = re.compile(r"(?<![0-9:+])(?<!:[0-9]{2}[.-])[0-9]{4}(?![0-9])")
 _SAMPLE = 150
 _FORMS_TRIED = 4
 
@@ -46,6 +48,33 @@ def date_forms(column: Column) -> Forms:
         rest = list(filterfalse(surely_in(main).fullmatch, seen.values))
     unreadable = [value for value in rest if not readings(value) and not may_be_null(value)]
     return Forms(main, list(filter(readings, rest)), unreadable)
+
+
+def out_of_era(column: Column) -> list[str]:
+    """The dates whose year lies far from nearly all others, such as 0206 or 2060 among 2006."""
+    seen = profile(column)
+    years = Counter(_YEAR.findall(seen.text))
+    if len(years) < 2 or len(usual := sorted(map(int, _YEAR.findall(" ".join(seen.sample))))) < 12:
+        return []
+    first, last = usual[1], usual[-2]
+    slack = 25 + 3 * (last - first)
+    far = {year for year in years if not first - slack <= int(year) <= last + slack}
+    if not far:
+        return []
+    return [v for v in seen.values if not far.isdisjoint(_YEAR.findall(v)) and readings(v)]
+
+
+def short_of_a_digit(column: Column) -> list[str]:
+    """Among typos, a date such as `08/3/2006` need not have lost a zero."""
+    seen, (main, others, unreadable) = profile(column), date_forms(column)
+    if sum(seen.count[value] for value in unreadable) <= 0.02 * seen.filled:
+        return []
+    return [
+        value
+        for value in others
+        if not _is_in(value, main)
+        and any(_unpadded(r.form).replace("%y", "%Y") == _unpadded(main) for r in readings(value))
+    ]
 
 
 def _main_form(counts: dict[str, int]) -> str | None:
@@ -75,7 +104,7 @@ def date_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     seen = profile(column)
     if rule.type != "date" and (rule.type or seen.content != "date"):
         return
-    main, others, unreadable = date_forms(column)
+    main, others, _ = date_forms(column)
     if not (others := [value for value in others if value == value.strip()]):
         return
     own = _order_of(main)
@@ -84,10 +113,11 @@ def date_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     proven = date_orders(column)
     if own and not rule.date_order and own not in proven.values():
         return  # Writing a date in the main form would guess which of its numbers is the day.
-    garbled = sum(seen.count[value] for value in unreadable) > 0.02 * seen.filled
+    doubtful = set(short_of_a_digit(column))
     families: dict[str, list[str]] = {}
     for value in others:
-        if not _is_in(value, main):
+        # Programs leave out a fraction of a second that is zero.
+        if not _is_in(value, main) and not _is_in(value, main.replace(".%f", "")):
             families.setdefault(separator(value) if readings(value)[0].order else "", []).append(
                 value
             )
@@ -106,8 +136,8 @@ def date_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             except ValueError:
                 continue
             sure = confidence if len({r.moment for r in found}) > 1 else 0.985
-            if garbled and _unpadded(reading.form).replace("%y", "%Y") == _unpadded(main):
-                sure = 0.6  # Among typos, a missing digit need not be a zero.
+            if value in doubtful:
+                sure = 0.6
             elif reading.order not in (None, order) and sure == confidence > 0.9:
                 sure = 0.85
             elif "%y" in reading.form and "%Y" in main:

@@ -37,9 +37,9 @@ def disguised_nulls(column: Column, rule: ColumnRule) -> Iterator[Fix]:
 def _among_quantities(token: str, seen: Profile, company: bool) -> Fix:
     if is_null(token) or token.strip().lower() in _NO_QUANTITY:
         return Fix(token, None, 0.99, lossless=True)
-    # Used often and alone, a dash or "none" is the column's way to write zero or "withheld".
+    # Used often and alone, a dash or "none" is the column's way to write zero; a star, "withheld".
     habit = not company and seen.count[token] > 0.15 * seen.filled
-    return Fix(token, None, 0.6 if habit else 0.92)
+    return Fix(token, None, 0.6 if habit or (token == "*" and not company) else 0.92)
 
 
 def _among_words(token: str, seen: Profile, tokens: list[str], gaps: int) -> Fix:
@@ -47,7 +47,8 @@ def _among_words(token: str, seen: Profile, tokens: list[str], gaps: int) -> Fix
     levels = len(seen.values) - len(tokens) <= _LEVELS
     usual = median(count for v, count in seen.count.items() if v not in tokens) if levels else 0
     like_a_level = levels and 3 * seen.count[token] > usual
-    if is_null(token):
+    coded = 5 * sum(len(v) <= 3 and _style(v) == _style(word) for v in others) >= len(others)
+    if is_null(token) and not (coded and word.isalpha() and len(word) == 3 and not levels):
         # Beside real gaps, a frequent N/A is an answer: the question did not apply.
         answer = like_a_level and gaps and word.lower() in ("n/a", "n.a.") and len(tokens) == 1
         return Fix(token, None, 0.6) if answer else Fix(token, None, 0.99, lossless=True)
@@ -59,9 +60,8 @@ def _among_words(token: str, seen: Profile, tokens: list[str], gaps: int) -> Fix
         return Fix(token, None, 0.3 if signs else 0.6 if habit else 0.88)
     alike = sum(_style(value) == _style(word) for value in others) / max(len(others), 1)
     if len(word) <= 3:
-        coded = sum(len(value) <= 3 and _style(value) == _style(word) for value in others)
         named = word.istitle() and alike > 0.5
-        return Fix(token, None, 0.3 if named or 5 * coded >= len(others) else 0.88)
+        return Fix(token, None, 0.3 if named or coded else 0.88)
     if like_a_level or seen.count[token] > 0.15 * seen.filled:
         return Fix(token, None, 0.3 if alike >= 0.3 else 0.6)
     return Fix(token, None, 0.88 if alike < 0.3 or (len(tokens) > 1 and not levels) else 0.55)
@@ -92,6 +92,7 @@ def _sentinels(seen: Profile, rule: ColumnRule) -> Iterator[Fix]:
     for number in suspects if len(cells) >= 4 else ():
         low, high = cells[0], cells[-1]
         gap = max(low - number, number - high) / max(high - low, 1e-9)
+        rare = len(cells) >= max(20, 0.7 * len(seen.ranked))
         if (rule.min is not None and number < rule.min) or (
             rule.max is not None and number > rule.max
         ):
@@ -101,8 +102,8 @@ def _sentinels(seen: Profile, rule: ColumnRule) -> Iterator[Fix]:
         elif number <= -99:
             confidence = 0.95 if low >= 0 or gap > 2 else 0.4 * min(gap, 1)
         elif number < 0:
-            confidence = 0 if low < 0 else 0.85 if low > 1 and len(cells) >= 20 else 0.5
+            confidence = 0 if low < 0 else 0.85 if low >= 10 and rare else 0.5
         else:
-            confidence = 0.9 if gap > 3 and len(cells) >= 20 else 0.5 * min(gap, 1)
+            confidence = 0.9 if gap > 7 and rare else 0.5 * min(gap, 1)
         for at in (seen.numbers == number).nonzero()[0].tolist():
             yield Fix(seen.values[at], None, confidence, f"the rest lie in {low:g} to {high:g}")

@@ -10,7 +10,7 @@ from scrubgym.ops.text import Decode, decoded
 from scrubgym.table import Column, ColumnRule
 
 _TRAILING = bytes(range(0x80, 0xC0))
-# A lead byte and a continuation byte, as Latin-1, Windows-1252, Mac Roman and Windows-1251 show them.
+# A lead byte and a continuation byte, as Latin-1, Windows-1252 or 1251 and Mac Roman show them.
 _GARBLED = re.compile(
     f"[Â-ô][\x80-\xbf{_TRAILING.decode('cp1252', 'ignore')}]|Ã |‚Ä"
     f"|[√¬][{_TRAILING.decode('mac_roman')}]|Р[{_TRAILING.decode('cp1251', 'ignore')}][РС]"

@@ -44,7 +44,7 @@ def letter_case(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         odd = odd + [value for value in filter(str.istitle, seen.values) if not value.isupper()]
     lone = [value for value in odd if value not in paired and not may_be_null(value)]
     for spellings in twins.values():
-        yield from _twins(spellings, seen, main, len(lone) > 10 + 0.25 * len(seen.values))
+        yield from _twins(spellings, seen, main, len(lone) > 10 + 0.1 * len(seen.values))
     if lone and seen.content == "text" and cells[main] >= 0.7 * sum(cells.values()):
         yield from _lone(lone, seen, main)
 
@@ -68,13 +68,15 @@ def _twins(spellings: list[str], seen: Profile, main: str, styles_vary: bool) ->
             best.swapcase(),
         )
         clear = weight(best) >= 3 * weight(value)
-        if styles_vary or not (whole or clear):
+        backed = seen.count[best] > seen.count[value]
+        if (styles_vary and seen.count[best] < 5 * seen.count[value]) or not (whole or clear):
             yield Fix(value, best, 0.5)
-        elif letters <= 2:
+        elif letters <= 3:
             # In so short a value the case may be the meaning: mW and MW, the alleles a and A.
-            yield Fix(value, best, 0.92 if clear and _style(best) == main and whole else 0.5)
+            yield Fix(value, best, 0.92 if clear and backed and _style(best) == main else 0.5)
         elif clear or whole:
-            safe = whole and clear and seen.count[best] > 1
+            plain = _style(value) != "mixed" or " " not in value
+            safe = whole and clear and backed and plain and value.replace(" ", "").isalpha()
             yield Fix(
                 value,
                 best,
@@ -95,11 +97,13 @@ def _lone(values: list[str], seen: Profile, main: str) -> Iterator[Fix]:
     both_ways = len({_style(value) for value in values}) > 1
     for value in values:
         letters, words = sum(map(str.isalpha, value)), len(value.split())
-        if case == "upper":
+        if letters < 2 or not value[0].isalpha():
+            confidence = 0.5
+        elif case == "upper":
             confidence = 0.88
         elif value.isupper() and (letters <= _ACRONYM or not all(map(_wordlike, value.split()))):
             confidence = 0.88 if case == "lower" and "@" in value else 0.2
-        elif value.isupper() and words == 1 or value.istitle() and "@" not in value:
+        elif (value.isupper() and words == 1) or (value.istitle() and "@" not in value):
             confidence = 0.82 if both_ways else 0.55
         else:
             confidence = 0.86

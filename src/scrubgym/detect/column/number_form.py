@@ -1,5 +1,6 @@
 """Numbers written in another way than the rest of their column."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from statistics import median
@@ -12,6 +13,7 @@ from scrubgym.ops.numbers import FormatNumbers
 from scrubgym.table import Column, ColumnRule
 from scrubgym.table.numbers import Amount, DecimalMark, read_number, scaled
 
+_PHONE = re.compile(r"\+9{1,3}(?: 9+){2}")
 _OWN_FORM = 0.75
 _MOST_SKELETONS = 5000
 
@@ -35,6 +37,8 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         return
     if not seen.unplain or len(seen.skeletons) > _MOST_SKELETONS:
         return
+    if not declared and any(map(_PHONE.match, seen.unplain)):
+        return
     mark = column_mark(seen)
     amounts = {shape: found for shape in seen.skeletons if (found := amount(shape, mark))}
     units: Counter[str] = Counter()
@@ -43,10 +47,14 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     if not amounts or (op := _own_form(seen, amounts, mark, units, declared)) is None:
         return
     odd = [shape for shape in amounts if _rewritten(op, shape) != shape]
+    if op.thousands and not any(a.thousands and _digits(a) == 4 for a in amounts.values()):
+        # Many styles group five digits and not four.
+        odd = [s for s in odd if _rewritten(op, s) != s.replace("9999", f"9{op.thousands}999")]
     usual = [abs(float(a.plain)) for v in seen.sample if (a := amount(v, mark)) and not a.unit]
     values = seen.having(odd)
     fits = _fits(values, mark, usual)
     minus = any(found.plain[0] == "-" and "(" not in shape for shape, found in amounts.items())
+    few = sum(count for shape, count in seen.skeletons.items() if "(" in shape) < 3
     reason = f"unit: {_name(op.units[0])}" if op.units else ""
     for value in values:
         if not (found := amount(value, mark)):
@@ -54,7 +62,7 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         new, unit = _rewritten(op, value), found.unit
         if "(" in value and not (minus or declared):
             # With no minus sign in sight, brackets may be the column's way, or mark a footnote.
-            plain = found.decimals and not (op.prefix or op.suffix or op.thousands)
+            plain = found.decimals and not (op.prefix or op.suffix or op.thousands) and few
             yield Fix(value, new, 0.85 if plain else 0.4, reason, rule=op)
         elif not unit and (op.prefix or op.suffix):
             rare = units[""] < 0.1 * units.total() and float(found.plain)
@@ -67,8 +75,15 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         elif unit and not (known_unit(unit) or found.prefix):
             # A remark after the unit, or a word that may be no unit at all.
             yield Fix(value, new, 0.88 if known_unit(unit.split()[0]) else 0.6, reason, rule=op)
+        elif unit and units[""] > 0.5 * units.total() and not found.prefix:
+            # Nothing proves that the bare numbers are in this unit too.
+            yield Fix(value, new, 0.95, reason, rule=op)
         else:
             yield Fix(value, new, 0.98, reason, lossless=True, rule=op)
+
+
+def _digits(found: Amount) -> int:
+    return len(found.plain.lstrip("-").partition(".")[0])
 
 
 def _name(unit: str) -> str:
@@ -87,7 +102,7 @@ def _own_form(
             names[_name(unit)] += count
     name = max(names, key=lambda name: (bool(known_unit(name)), names[name]), default="")
     rivals = [other for other in names if other != name and known_unit(other)]
-    several = rivals or names[name] < 0.5 * names.total()
+    several = rivals or names[name] < 0.8 * names.total()
     if several and units[""] < 0.5 * units.total():
         return None
     # Beside another unit, or as a single letter (12A, 5k), an affix says something about its row.
@@ -95,9 +110,11 @@ def _own_form(
     spellings = tuple(u for u in units if u and droppable and _name(u) == name)
     affixes: Counter[tuple[str, str]] = Counter()
     groupings: Counter[str] = Counter({"": 0})
+    long = sum(seen.skeletons[s] for s, a in amounts.items() if _digits(a) > 4) >= 5
+    short_grouped = any(a.thousands and _digits(a) == 4 for a in amounts.values())
     for shape, found in amounts.items():
         affixes[found.prefix, found.suffix] += seen.skeletons[shape]
-        if len(found.plain.lstrip("-").partition(".")[0]) > 3:
+        if _digits(found) > 3 + (long and not short_grouped):
             groupings[found.thousands] += seen.skeletons[shape]
     (prefix, suffix), count = affixes.most_common(1)[0]
     if bare or count < _OWN_FORM * affixes.total():
@@ -131,4 +148,6 @@ def _fits(values: list[str], mark: DecimalMark, usual: list[float]) -> bool:
     sizes = [abs(float(a.plain)) for v in values[:200] if (a := amount(v, mark)) and a.unit]
     if not sizes or len(usual) < 3:
         return True
-    return min(usual) / 4 <= median(sizes) <= max(usual) * 4
+    above = sum(size > other for size in sizes for other in usual) / len(sizes) / len(usual)
+    apart = abs(above - 0.5) > max(0.3, (1 / len(sizes) + 1 / len(usual)) ** 0.5)
+    return not apart and min(usual) / 4 <= median(sizes) <= max(usual) * 4

@@ -32,6 +32,5 @@ def spacing(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         if seen.count.get(new, 0) >= seen.count[value]:
             yield Fix(value, new, 0.97, lossless=True, rule=inner)
         elif not habit:
-            # Two spaces after a sentence are a style, and a repeated value is meant as it is.
-            meant = ".  " in value or seen.count[value] > 2
-            yield Fix(value, new, 0.5 if meant else 0.85, rule=inner)
+            # With no twin to match, two spaces may be a style or stand for a lost comma.
+            yield Fix(value, new, 0.6, rule=inner)

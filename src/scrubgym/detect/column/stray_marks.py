@@ -27,9 +27,11 @@ def stray_marks(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     marks = Counter(value.replace(_core(value), " ") for value in marked)
     # One, two and three stars in a column are a scale, as of significance.
     graded = {" *", " **"} <= marks.keys() and all(set(mark) == {" ", "*"} for mark in marks)
+    inside = "".join(map(_core, seen.skeletons))
+    alien = {mark for mark in _NEVER_PUNCTUATION if mark not in inside}
     for value in marked:
         new = max(_peeled(value), key=lambda text: seen.count.get(text, 0))
-        confidence = _confidence(value, new, seen)
+        confidence = _confidence(value, new, seen, alien)
         yield Fix(value, new, min(confidence, 0.3) if graded else confidence)
 
 
@@ -45,9 +47,10 @@ def _peeled(value: str) -> Iterator[str]:
     yield from (core + rest[:size] for size in range(min(len(rest), 3)))
 
 
-def _confidence(value: str, new: str, seen: Profile) -> float:
+def _confidence(value: str, new: str, seen: Profile, aliens: set[str]) -> float:
     marks = value.replace(new, "").strip()
-    alien = not _NEVER_PUNCTUATION.isdisjoint(marks)
+    # One # or @ in front makes a tag or a handle.
+    alien = 0 if value in (f"#{new}", f"@{new}") else sum(mark in aliens for mark in marks)
     if seen.content == "number" and is_amount(new):
         # These say "about", feet, inches and "number"; a final point is part of a number or unit.
         return 0 if marks == "." else 0.5 if marks in ("~", "'", '"', "?") else 0.95
@@ -56,9 +59,9 @@ def _confidence(value: str, new: str, seen: Profile) -> float:
     if seen.count.get(new, 0) >= seen.count[value]:
         if len(new) <= 2 and len(marks) == 1:
             return 0.4  # C# is not C, and A* is not A.
-        return 0.96 if alien or seen.count[new] > 3 * seen.count[value] else 0.6
+        return 0.96 if alien or seen.count[new] > 4 * seen.count[value] else 0.6
     if not alien and marks not in ("!!", "??", "!!!", "???", ";", ";;"):
         return 0
-    if seen.count[value] > 2 or any(mark in new for mark in marks if mark in _NEVER_PUNCTUATION):
+    if seen.count[value] > 2:
         return 0.2
-    return 0.88 if alien and len(marks) > 1 else 0.6 if value.startswith(new) else 0.3
+    return 0.88 if alien > 1 else 0.6 if value.startswith(new) else 0.3

@@ -102,8 +102,9 @@ def _by_digits(values: list[str], seen: Profile, power: int) -> float:
     finer = sum(needed(scaled(value, 10.0**power)) > 0 for value in values) / len(values)
     fractional = sum(needed(value) > 0 for value in usual) / max(len(usual), 1)
     if fractional < 0.3:
-        return 1 if places or len(values) == 1 else 4
-    return 8 if finer >= 0.5 else 1
+        return 0.5
+    padded = all(value.endswith(".00") for value in values)
+    return 8 if finer >= 0.5 and not padded else 0.5
 
 
 def _stated(seen: Profile) -> Iterator[Fix]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.detect.column.fixes import Fix, grouped, placed
-from scrubgym.detect.column.spelling import respellings
+from scrubgym.detect.column.typos.respellings import respellings
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.table import Column, Rules, Table, per_column, per_pair
 from scrubgym.table.column import Indices
@@ -50,7 +50,7 @@ def _remembered(_: Column) -> dict[object, list[Finding]]:
 def _weighed(fixes: list[Fix], ratios: list[NDArray[np.float64]]) -> Iterator[Fix]:
     weights = [1.0] * len(fixes)
     if ratios:
-        # Columns that follow this one also follow each other, so they count as one witness each way.
+        # Columns that follow this one also follow each other, so they are one witness each way.
         each = np.array(ratios)
         against, towards = each.min(axis=0).clip(_AGAINST, 1), each.max(axis=0).clip(1, _FOR)
         outvoted = (each > 1).sum(axis=0) > 2 * (each < 0.5).sum(axis=0)
@@ -96,7 +96,8 @@ def _context(column: Column, other: Column) -> NDArray[np.float64] | None:
         return None
     shares = other.counts / other.counts.sum()
     by_chance = shares @ shares
-    if (bond := (agreement - by_chance) / (1 - by_chance)) < 0.5:
+    # Where one value fills most rows, any few rows agree.
+    if by_chance > 0.55 or (bond := (agreement - by_chance) / (1 - by_chance)) < 0.5:
         return None
     own = other.codes[suspect]
     heard = present.sum(axis=1)

@@ -1,0 +1,113 @@
+"""The items of a vocabulary that are one slip from a more frequent one."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
+
+from scrubgym.detect.column.typos.slips import Site, Slip, slip
+
+_DIGITS = re.compile("[0-9]+")
+_LONGEST = 400
+_WORK = 300_000_000
+"""The characters of all suspects, times the items that each is compared with."""
+_AT_ONCE = 2_000_000
+_CONTROLS = 400
+_DWARFS = 8
+_FAR = 255
+
+
+@dataclass(slots=True)
+class Lookalike:
+    """`item` occurs `count` times and `meant` `support` times. `chance` is that it is a slip."""
+
+    item: str
+    count: int
+    meant: str
+    support: float
+    slip: Slip
+    chance: float = 0.0
+
+
+class Crowding(NamedTuple):
+    """The items whose neighbours are known, by length class, and those by site and class."""
+
+    known: Counter[int]
+    neighbours: Counter[tuple[Site, int]]
+    misleading: float
+    """The real neighbours per item that would pass for unmistakable slips."""
+
+
+def length_class(item: str) -> int:
+    """Short words have far more real neighbours than long ones."""
+    return (len(item) > 5) + (len(item) > 7)
+
+
+def lookalikes(
+    counts: Mapping[str, int], suspects: Collection[str], broken: Collection[str] = ()
+) -> list[Lookalike]:
+    """Each suspect with the nearest items that are more frequent. None is meant as `broken`."""
+    rare = [item for item in suspects if len(item) <= _LONGEST]
+    targets = [item for item, n in counts.items() if n > 1 and item not in broken]
+    targets.sort(key=counts.__getitem__, reverse=True)
+    targets = [t for t in targets[: _WORK // (sum(map(len, rare)) + 1)] if len(t) <= _LONGEST]
+    if not rare or not targets:
+        return []
+    frequency = np.array([counts[target] for target in targets])
+    found = []
+    for part, distance in _distances(rare, targets):
+        own = np.array([0 if item in broken else counts[item] for item in part])[:, None]
+        distance[frequency <= own] = _FAR
+        reach = np.minimum(distance.min(axis=1), [max(len(item) // 2, 1) for item in part])
+        near = distance <= reach[:, None]
+        if near.any() and (numbered := _differ_in_digits(part, targets)) is not None:
+            near &= ~numbered | ((frequency >= _DWARFS * own) & (distance == 1))
+        for row, column in np.argwhere(near).tolist():
+            item, meant = part[row], targets[column]
+            if slipped := slip(item, meant):
+                found.append(Lookalike(item, counts[item], meant, counts[meant], slipped))
+    return found
+
+
+def crowding(counts: Mapping[str, int], suspected: Collection[str]) -> Crowding:
+    """Counts the neighbours of some items that are too rare to have been mistyped."""
+    others = [item for item in counts if item not in suspected and len(item) <= _LONGEST]
+    rare = [item for item in others if counts[item] <= 2]
+    controls = rare[:: len(rare) // _CONTROLS + 1]
+    neighbours: Counter[tuple[Site, int]] = Counter()
+    for part, distance in _distances(controls, others):
+        near = distance == 1
+        if near.any() and (numbered := _differ_in_digits(part, others)) is not None:
+            for item, count in zip(part, (near & numbered).sum(axis=1).tolist(), strict=True):
+                neighbours["number", length_class(item)] += count
+            near &= ~numbered
+        for row, column in np.argwhere(near).tolist():
+            if slipped := slip(others[column], part[row]):
+                neighbours[slipped.site, length_class(part[row])] += 1
+    frequent = (item for item in others if counts[item] > 2)
+    misleading = sum(n for (site, _), n in neighbours.items() if site in ("letter", "foreign"))
+    known = Counter(map(length_class, (*controls, *frequent)))
+    return Crowding(known, neighbours, misleading / (len(controls) + 10))
+
+
+def _distances(
+    items: list[str], others: list[str]
+) -> Iterator[tuple[list[str], NDArray[np.uint8]]]:
+    step = _AT_ONCE // (len(others) + 1) + 1
+    for at in range(0, len(items), step):
+        part = items[at : at + step]
+        yield part, cdist(part, others, scorer=OSA.distance, dtype=np.uint8, score_cutoff=60)
+
+
+def _differ_in_digits(items: list[str], others: list[str]) -> NDArray[np.bool_] | None:
+    """Such pairs are legion in a column of codes, so they are sifted in bulk."""
+    if not _DIGITS.search("".join(items)):
+        return None
+    left, right = ([hash(_DIGITS.sub("9", text)) for text in texts] for texts in (items, others))
+    return np.equal.outer(left, right)
