@@ -19,6 +19,10 @@ _FAULT_RATE = 0.002
 _COPY = (
     "import sys, polars as p; p.read_csv(sys.argv[1], infer_schema=False).write_csv(sys.argv[2])"
 )
+_MAKE = (
+    "import sys; from benchmarks.clean import orders, spoiled; "
+    "spoiled(orders(int(sys.argv[2]))).write_csv(sys.argv[1])"
+)
 
 
 class Cost(NamedTuple):
@@ -100,7 +104,8 @@ def costs(rows: int) -> tuple[Cost, Cost]:
     """Of cleaning, and of Polars' copy: the median of three, as it is short."""
     with tempfile.TemporaryDirectory() as scratch:
         source, output = Path(scratch, "orders.csv"), Path(scratch, "out.csv")
-        spoiled(orders(rows)).write_csv(source)
+        # Made elsewhere, since a child's peak memory starts at that of its parent.
+        _run("-c", _MAKE, source, rows)
         copy = sorted(_run("-c", _COPY, source, output) for _ in range(3))[1]
         return _run("-m", "scrubgym", "clean", source, "-o", output, "--level", "thorough"), copy
 

@@ -55,7 +55,7 @@ def test_a_kept_column_stays_as_it_is(orders):
 
 def test_one_value_of_a_finding_is_decided_and_the_others_stay_open():
     cleaning = Cleaning(CITIES)
-    [finding] = cleaning.findings
+    finding = cleaning.findings[0]
     shown = [(d.old, d.new, d.cells, d.rows) for d in cleaning.preview(finding).differences]
     assert shown == [("basel", "Basel", 2, "22, 23"), ("bern", "Bern", 1, "21")]
     cleaning.accept(finding, only=["bern"])

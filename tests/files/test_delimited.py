@@ -64,6 +64,8 @@ def test_a_file_as_people_save_it_has_the_cells_of_the_tidy_one(read, content):
             {"no_quotes": True},
             {"a": ["1"], "b": ['"x']},
         ),
+        ("x\n1,5\n2,5\n", "--separator tab", {"separator": "tab"}, {"x": ["1,5", "2,5"]}),
+        ("# a, b\n# c\nx,y\n1,2\n", "--header-row", {"header_row": 3}, {"x": ["1"], "y": ["2"]}),
         ("a\nb,c\nd,e\n", "--header-row 2", {"header_row": 2}, {"b": ["d"], "c": ["e"]}),
         ("a\n1\n".encode("utf-16-le"), "--encoding", {"encoding": "utf-16-le"}, {"a": ["1"]}),
     ],
@@ -85,6 +87,11 @@ def test_all_that_is_left_out_or_assumed_is_told(read):
     told = " ".join(document.notes)
     assert all(part in told for part in ('"Sales"', "row 5", "unnamed column", "Windows-1252"))
     assert document.places.tolist() == [4, 6]
+
+
+def test_a_header_of_figures_is_doubted(read):
+    assert "--header-row 0" in read("1,2\n3,4\n").notes[0]
+    assert not read("1,2\n3,4\n", header_row=0).notes and not read("land,2019\nA,4\n").notes
 
 
 def test_rows_that_two_stray_quotes_swallow_are_reported(read):
@@ -144,6 +151,7 @@ def test_a_formula_is_kept_and_reported_and_a_negative_number_is_not(read, folde
         ("Total,1,2", "Total,9,2", ()),
         ("a,kg,2", "d,1,2", ()),
         (",N/A,-", "d,1,2", ()),
+        ("a,1,2", "name,weight,height", (3,)),
     ],
 )
 def test_rows_of_units_and_totals_are_set_aside(read, first, last, asides):

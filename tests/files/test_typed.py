@@ -40,13 +40,15 @@ def test_a_sheet_keeps_the_type_of_each_cell(read, write):
 
 
 def test_a_warning_names_the_sheets_and_formulas_that_the_output_lacks(read):
-    content = workbook(blank=[], sums=[["a", "b"], [1, "=A2*2"]], more=[["c"], [5]])
+    content = workbook(
+        cover=[["Export"], ["March"]], sums=[["a", "b"], [1, "=A2*2"]], more=[["c"], [5]]
+    )
     sheets, formulas = read(content, "in.xlsx").notes
     assert 'read the sheet "sums"' in sheets and '"more"' in sheets
     assert "B2" in formulas
     for sheet in ("more", "3"):
         assert read(content, "in.xlsx", sheet=sheet).table.to_dict() == {"c": ["5"]}
-    with pytest.raises(ScrubgymError, match='its sheets are "blank", "sums", "more"'):
+    with pytest.raises(ScrubgymError, match='its sheets are "cover", "sums", "more"'):
         read(content, "in.xlsx", sheet="none")
 
 

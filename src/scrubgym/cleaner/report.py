@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from scrubgym.cleaner.cleaning import Cleaning
 
 _ENTRIES_SHOWN = 200
+_SHOWN = 8
 _CELL_CHARS = 160
 _UNSEEN = re.compile(
     r"(^\s+|\s+$|\s{2,}|[^\S ]|[\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\ufeff])"
@@ -38,9 +39,9 @@ def render_report(cleaning: "Cleaning") -> str:
         changed=changed.total(),
         removed=cleaning.rows_removed,
         notes=[*cleaning.notes, *cleaning.broken_keys()],
-        repairs=[cleaning.preview(repair) for repair in cleaning.repairs[:_ENTRIES_SHOWN]],
+        repairs=[cleaning.preview(repair, _SHOWN) for repair in cleaning.repairs[:_ENTRIES_SHOWN]],
         repairs_total=len(cleaning.repairs),
-        offers=[cleaning.preview(finding) for finding in findings[:_ENTRIES_SHOWN]],
+        offers=[cleaning.preview(finding, _SHOWN) for finding in findings[:_ENTRIES_SHOWN]],
         offers_total=len(findings),
         columns=columns,
         kept=bench.keep,

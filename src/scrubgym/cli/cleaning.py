@@ -4,6 +4,7 @@ import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -82,13 +83,14 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def finding_line(finding: "Finding", shown: int = 2) -> str:
+def finding_line(cleaning: "Cleaning", finding: "Finding", shown: int = 2) -> str:
+    from scrubgym.cleaner.preview import reason, title
     from scrubgym.workbench import word
 
     where = "+".join(map(word, finding.columns)) or "rows"
     sureness = "" if finding.lossless else f", {int(finding.confidence * 100 + 1e-9)}% sure"
-    kind = str(finding.kind).replace("_", " ")
-    return f"{where}: {kind}{sureness}: {finding.evidence(shown)}"
+    evidence = replace(finding, reason=reason(cleaning.document, finding)).evidence(shown)
+    return f"{where}: {title(finding.kind)}{sureness}: {evidence}"
 
 
 def print_lines(title: str, lines: Sequence[str]) -> None:
@@ -112,13 +114,14 @@ def _print_outcome(cleaning: "Cleaning", written: Sequence[Path]) -> None:
         done.append(f"{plural(cleaning.rows_removed, 'row')} removed")
     print(f"{plural(rows, 'row')}, {plural(columns, 'column')}: {', '.join(done)}")
     repairs = [
-        finding_line(step.finding)
+        finding_line(cleaning, step.finding)
         if step.finding and step.op is step.finding.op
         else f"{word(getattr(step.op, 'column', 'rows'))}: {step.op.name.replace('_', ' ')}: "
         f"{step.effect.patch.summary()}"
         for step in cleaning.repairs
     ]
     print_lines("Repaired", repairs)
-    print_lines("Left for you", [*cleaning.broken_keys(), *map(finding_line, cleaning.findings)])
+    left = [finding_line(cleaning, finding) for finding in cleaning.findings]
+    print_lines("Left for you", [*cleaning.broken_keys(), *left])
     print(f"Wrote {', '.join(map(str, written))}")
     print_notes(cleaning)

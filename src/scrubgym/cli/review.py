@@ -16,7 +16,7 @@ def review(cleaning: "Cleaning") -> None:
     while findings := cleaning.findings:
         finding = findings[0]
         rows = listed(cleaning.document.places[finding.rows])
-        print(f"\n{finding_line(finding, shown=8)}\n  row {rows}; {len(findings)} open")
+        print(f"\n{finding_line(cleaning, finding, shown=8)}\n  row {rows}; {len(findings)} open")
         choices = ["yes", "no", *["each value in turn"] * (len(finding.changes) > 1)]
         answer = _ask("Apply?", [*choices, *["undo"] * (decisions > 0), "stop"])
         if answer == "s":

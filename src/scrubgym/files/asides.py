@@ -1,4 +1,4 @@
-"""Rows that stand in a table without being its data: units under the header, a total below."""
+"""Rows that stand in a table without being its data: units, totals, the header again."""
 
 import re
 from collections.abc import Iterator
@@ -15,13 +15,25 @@ _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:total[es]?|totaal|sum|summ[ae]|ges
 _UNIT = re.compile(r"[(\[].{1,20}[)\]]|\D{1,8}|\D{1,4}[23]")
 
 
-def find_asides(table: Table) -> Iterator[tuple[int, str]]:
-    """The position of each such row, and what it holds."""
+def find_asides(table: Table) -> Iterator[tuple[list[int], str]]:
+    """The positions of each kind of such rows, and what they hold."""
     if len(table) >= _FEWEST_ROWS and len(table.names) > 1:
-        if _holds_units(table):
-            yield 0, "units"
+        if headers := _repeated_headers(table):
+            yield headers, "the header again"
+        if 0 not in headers and _holds_units(table):
+            yield [0], "units"
         if _holds_totals(table):
-            yield len(table) - 1, "totals"
+            yield [len(table) - 1], "totals"
+
+
+def _repeated_headers(table: Table) -> list[int]:
+    """What is left where files were joined end to end."""
+    alike = np.ones(len(table), dtype=bool)
+    for name, column in table.columns.items():
+        if name not in column.values:
+            return []
+        alike &= column.codes == column.values.index(name)
+    return np.flatnonzero(alike).tolist()
 
 
 def _holds_units(table: Table) -> bool:

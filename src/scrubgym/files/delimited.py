@@ -18,6 +18,7 @@ from scrubgym.files.settings import ReadSettings
 from scrubgym.observation import quote
 
 _BATCH_CELLS = 500_000
+_TITLE_LINES = 30
 _LINE_END = re.compile(r"(?:\r\n?|\n)\Z")
 
 
@@ -117,14 +118,18 @@ def _in_footer(rows: Rows, settings: ReadSettings) -> bool:
 def _uneven(rows: Rows, fields: int, width: int, spare: bool) -> str:
     line = f"line {rows.line}, {quote(rows.record.strip(), 30)},"
     fault = f"{line} has {fields} field{'s' * (fields > 1)} where the table has {width}"
+    lower = ", or --header-row if the header is further down" * (rows.line <= _TITLE_LINES)
     if spare:
-        return f"{fault}; put quotes round the cell that holds a separator, or give --separator"
+        return f"{fault}; quote the cell that holds a separator, or give --separator{lower}"
     if fields < width and not rows.text[rows.offset :].strip():
         return (
             f"{fault}, so the file may be cut short; "
             "give --ragged to keep the row, or --footer-rows 1 to leave it out"
         )
-    return f"{fault}, so its cells may be shifted; if only empty last fields differ, give --ragged"
+    return (
+        f"{fault}, so its cells may be shifted; "
+        f"give --ragged if only empty last fields differ{lower}"
+    )
 
 
 def _batches(rows: Iterator[list[str]], width: int) -> Iterator[pl.DataFrame]:

@@ -30,7 +30,7 @@ class Document:
     notes: tuple[str, ...] = ()
     """What the reader left out or had to assume."""
     asides: tuple[int, ...] = ()
-    """The ids of the rows of units or totals, which are written back but never repaired."""
+    """The ids of rows such as units and totals, which are written back but never repaired."""
     typed: Mapping[str, pl.Series | Sequence[Any]] = field(default_factory=dict)
     """The columns as a typed source holds them. An unchanged cell is written from here."""
     opaque: frozenset[str] = frozenset()

@@ -53,6 +53,8 @@ def find_header(rows: Sequence[Row]) -> int:
     raise ScrubgymError(
         f"row {first + 1} has fewer cells than row {full + 1}, so it may be a title or the header; "
         f"give --header-row {full + 1} or --header-row {first + 1}"
+        + ", or --separator tab if it has one column"
+        * (len(rows[first]) == 1)
     )
 
 
@@ -106,8 +108,12 @@ def frame_table(top: Sequence[Row], body: pl.DataFrame, settings: ReadSettings) 
         cells = columns[at] if at < len(columns) else nothing
         named[name] = text_column(name, cells if len(rows) == len(body) else cells.gather(rows))
     table, places = Table.of(named), rows + len(top) + 1
-    asides = dict(find_asides(table))
-    notes += [f"row {places[at]} holds {what}, and is not repaired" for at, what in asides.items()]
+    asides = []
+    for positions, what in find_asides(table):
+        asides += positions
+        notes.append(f"row {listed(places[positions])} holds {what}, and is not repaired")
+    if all(map(_FIGURE.fullmatch, headers)):
+        notes.append("the header is all figures; if it is a row of data, give --header-row 0")
     return Framed(Document(table, headers, places, settings, tuple(notes), tuple(asides)), span)
 
 

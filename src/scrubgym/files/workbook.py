@@ -76,15 +76,21 @@ def read_workbook(content: bytes, settings: ReadSettings) -> Document:
 
 
 def _load(content: bytes, wanted: str | None) -> tuple[str, _Sheet, list[str]]:
-    """The sheet asked for, or the first visible one that holds anything; and the others' names."""
+    """The sheet asked for, or the first visible one that is more than a cover; and the rest."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         limits.UNPACKED_BYTES.check(sum(member.file_size for member in archive.infolist()))
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, keep_links=False)
+    chosen = None
     for name in _candidates(book, wanted):
-        if any((sheet := _cells(book[name])).values):
+        sheet = _cells(book[name])
+        is_table = sum(len(row) > 1 for row in sheet.values) > 1
+        if is_table or (chosen is None and any(sheet.values)):
+            chosen = name, sheet
+        if is_table:
             break
-    else:
+    if chosen is None:
         raise ScrubgymError(f"sheet {quote(wanted)} is empty" if wanted else "it is empty")
+    name, sheet = chosen
     if sheet.formulas:
         saved = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         sheet = _cells(saved[name])._replace(formulas=sheet.formulas)

@@ -89,7 +89,7 @@ def _check(cleaning: "Cleaning") -> int:
     with shared.working("Checking"):
         for finding in cleaning.findings:
             sure = finding.lossless or finding.confidence >= SURE
-            (faults if sure else doubts).append(shared.finding_line(finding))
+            (faults if sure else doubts).append(shared.finding_line(cleaning, finding))
     shared.print_lines("Faults", faults)
     shared.print_lines("Doubtful", doubts)
     print(f"{shared.plural(len(faults), 'fault')}, {len(doubts)} doubtful")
