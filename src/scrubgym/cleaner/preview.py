@@ -80,9 +80,9 @@ def preview(
         firsts, counts = np.unique(groups, return_counts=True)
         distinct += len(firsts)
         for at in firsts[np.argsort(-counts, kind="stable")[:shown]].tolist():
-            rows, change = document.places[edit.rows[groups == at]], (edit.old[at], edit.new[at])
-            evidence = len(rows), support.get(change, 0), _first(rows)
-            differences.append(Difference(edit.column, *change, *evidence))
+            rows, old, new = document.places[edit.rows[groups == at]], edit.old[at], edit.new[at]
+            backing = support.get((old, new), 0)
+            differences.append(Difference(edit.column, old, new, len(rows), backing, _first(rows)))
     return Preview(
         title=title(kind).capitalize(),
         columns=tuple(dict.fromkeys(part.column for part in patch.edits or patch.retags)),

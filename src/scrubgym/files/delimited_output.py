@@ -18,7 +18,7 @@ _FIGURE = r"^\s*[+-][0-9.,]+(?:[eE][+-]?[0-9]+|\s?[A-Za-z%°]{1,4})\s*$"
 def write_delimited(document: Document, table: Table, path: Path, separator: str) -> list[str]:
     """Always as UTF-8, which can hold whatever a repair has written. Returns notes."""
     quoting, lone = document.quoting, len(table.names) == 1
-    headers = pl.Series(document.headers if document.settings.header_row != 0 else (), dtype=str)
+    headers = pl.Series(document.headers * (document.settings.header_row != 0), dtype=pl.String)
     notes, fields = list(_formula_notes(headers, "in the header")), {}
     for at, (name, column) in enumerate(table.columns.items()):
         texts = pl.Series([*column.values, ""], dtype=pl.String)
