@@ -1,7 +1,8 @@
 """What `/ws` adds to a `repair_medium` step, against a step of an empty OpenEnv environment.
 
-All figures are processor time: the server's for a step over the socket, less this process's for
-the same step with no socket. Both play each seed for the first time, so neither finds it cached.
+All figures are processor time. What `/ws` adds is all of the server's, less what it spends inside
+`Environment.step`. The same steps are timed with no server too, to show whether serving slows them;
+that figure is not the one subtracted, as two runs of a step differ by more than `/ws` costs.
 """
 
 import asyncio
@@ -10,19 +11,21 @@ import random
 import statistics
 import tempfile
 import time
+from collections import Counter
 from contextlib import AsyncExitStack
 from pathlib import Path
 from typing import Any
 
-import psutil
+import httpx
 from websockets.asyncio.client import ClientConnection, connect
 
 import scrubgym
-from benchmarks.server.process import SERVE, launched
+from benchmarks.server.process import launched
 from scrubgym.actions import as_json
 from scrubgym.client.wire import encode
 
-TASK, SESSIONS, ROUNDS = "repair_medium", 32, 15
+TASK, SESSIONS, ROUNDS = "repair_medium", 32, 10
+SERVER = "benchmarks.server.clocked"
 Plays = dict[int, list[Any]]
 """Each seed's actions."""
 
@@ -46,8 +49,8 @@ def _in_process(seeds: range) -> tuple[Plays, float, list[str]]:
     return plays, seconds, observations
 
 
-async def _served(url: str, server: psutil.Process, plays: Plays) -> float:
-    """The server's seconds for the steps, with all sessions stepping at once."""
+async def _served(url: str, plays: Plays) -> tuple[float, float]:
+    """The server's seconds inside the steps and around them, with all sessions stepping at once."""
 
     async def ask(socket: ClientConnection, kind: str, messages: list[Any]) -> None:
         for data in messages:
@@ -61,34 +64,36 @@ async def _served(url: str, server: psutil.Process, plays: Plays) -> float:
             opening = connect(f"ws{url.removeprefix('http')}/ws", proxy=None)
             sockets.append(await stack.enter_async_context(opening))
             await ask(sockets[-1], "reset", [{"task_id": TASK, "seed": seed}])
-        began = sum(server.cpu_times()[:2])
+        http = stack.enter_context(httpx.Client(base_url=url, timeout=60, trust_env=False))
+        before = http.get("/clock").json()
         await asyncio.gather(*map(ask, sockets, ["step"] * len(plays), plays.values()))
-        return float(sum(server.cpu_times()[:2]) - began)
+        spent = {name: now - before[name] for name, now in http.get("/clock").json().items()}
+        return spent["stepping"], spent["all"] - spent["stepping"]
 
 
 def milliseconds() -> dict[str, float]:
-    """A mean step in this process, over `/ws`, and of the empty environment."""
+    """The means for one step."""
     warm_up, _, observations = _in_process(range(SESSIONS))
     size = statistics.mean(map(len, observations))
-    totals, steps = dict.fromkeys(("in process", "over /ws", "empty"), 0.0), 0
+    totals, steps = Counter[str](), 0
     with tempfile.TemporaryDirectory() as scratch:
         typical = Path(scratch, "observation.json")
         typical.write_text(min(observations, key=lambda text: abs(len(text) - size)))
-        with launched(*SERVE) as ours, launched("benchmarks.server.empty", typical) as empty:
-            for server in (ours, empty):
-                asyncio.run(_served(*server, warm_up))
-            # In turns, so that a busy spell on the machine falls on all three alike.
+        with launched(SERVER) as (ours, _), launched(SERVER, typical) as (empty, _):
+            for url in (ours, empty):
+                asyncio.run(_served(url, warm_up))
+            # In turns, so that a busy spell on the machine falls on all alike.
             for first in range(SESSIONS, SESSIONS * (ROUNDS + 1), SESSIONS):
-                plays, seconds, _ = _in_process(range(first, first + SESSIONS))
+                plays, alone, _ = _in_process(range(first, first + SESSIONS))
                 steps += sum(map(len, plays.values()))
-                totals["in process"] += seconds
-                totals["over /ws"] += asyncio.run(_served(*ours, plays))
-                totals["empty"] += asyncio.run(_served(*empty, plays))
+                served, added = asyncio.run(_served(ours, plays))
+                totals.update({"step, no server": alone, "step, served": served, "/ws adds": added})
+                totals["empty environment"] += asyncio.run(_served(empty, plays))[1]
     return {name: 1000 * seconds / steps for name, seconds in totals.items()}
 
 
 def _ratio(step: dict[str, float]) -> float:
-    return (step["over /ws"] - step["in process"]) / step["empty"]
+    return step["/ws adds"] / step["empty environment"]
 
 
 def measure() -> float:

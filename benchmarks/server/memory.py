@@ -9,6 +9,7 @@ from scrubgym.client import connect
 from scrubgym.envs.registry import presets
 
 STEPS, READINGS = 100_000, 10
+SLOW = ("repair", "datacentric")
 MAX_GROWTH = 0.05
 """Over the second half. Bounded caches fill during the first."""
 
@@ -26,9 +27,11 @@ def steps(url: str, tasks: list[str]) -> Iterator[None]:
 
 
 def main() -> None:
+    # The quick tasks come up four times as often, which keeps the run to a few minutes.
+    quick = [task for task, preset in presets().items() if preset.env not in SLOW]
     megabytes = []
     with launched(*SERVE) as (url, server):
-        playing = steps(url, list(presets()))
+        playing = steps(url, [*presets(), *quick * 3])
         for taken in range(STEPS // READINGS, STEPS + 1, STEPS // READINGS):
             list(islice(playing, STEPS // READINGS))
             megabytes.append(server.memory_info().rss / 1e6)

@@ -1,5 +1,6 @@
 import httpx
 import pytest
+from openenv.core import GenericEnvClient
 from websockets.exceptions import InvalidStatus
 
 from tests.server import toy
@@ -40,8 +41,8 @@ def test_the_token_covers_sockets(locked_url, mount):
     with pytest.raises(InvalidStatus, match="401"), raw_socket(locked_url + mount):
         pass
     headers = {"Authorization": "Bearer sesame"}
-    with raw_socket(locked_url + mount, additional_headers=headers) as ask:
-        assert ask("reset")["type"] == "observation"
+    with GenericEnvClient(base_url=locked_url + mount, headers=headers).sync() as client:
+        assert client.reset(seed=4).observation["total"] == 4
 
 
 @pytest.mark.parametrize("origin", ["https://other.example", "null", "http://127.0.0.1:1", ""])

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 from pathlib import Path
 
 import jsonschema
@@ -46,13 +47,18 @@ def assert_graders_pass(url, plan, tmp_path):
 
 @pytest.mark.parametrize("mount", ["", *(f"/envs/{name}" for name in FIRST)])
 def test_openenv_validate_passes_against_the_server(server_url, mount):
-    result = CliRunner().invoke(openenv_command, ["validate", "--url", server_url + mount])
+    arguments = ["validate", "--url", server_url + mount, "--json"]
+    result = CliRunner().invoke(openenv_command, arguments)
     assert result.exit_code == 0, result.output
     assert json.loads(result.stdout)["passed"]
 
 
-def test_openenv_validate_passes_on_the_manifest():
-    result = CliRunner().invoke(openenv_command, ["validate", str(ROOT), "--skip-build"])
+def test_openenv_validate_passes_on_the_manifest(tmp_path):
+    # On a copy: it fails a tree that changes while it looks, as other tests' caches make this one.
+    for name in ("openenv.yaml", "Dockerfile", "pyproject.toml", MANIFEST.execution.probe_path):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(ROOT / name, tmp_path / name)
+    result = CliRunner().invoke(openenv_command, ["validate", str(tmp_path), "--skip-build"])
     assert result.exit_code == 0, result.output
 
 

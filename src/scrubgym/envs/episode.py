@@ -56,6 +56,8 @@ class Episode(ABC, Generic[ActionT]):
     observation_model: ClassVar[type[Observation]]
     rewards: ClassVar[tuple[str, ...]] = ("classic", "outcome")
     """The first is the default."""
+    terms: ClassVar[tuple[str, ...]] = ()
+    """The names of the classic reward's components, which the server publishes as rubrics."""
     policies: ClassVar[Mapping[str, Policy]]
     """`random`, `playbook` and `heuristic`."""
     oracle: ClassVar[Script]

@@ -17,6 +17,7 @@ from scrubgym.server.session import PublicState, Session
 from scrubgym.server.settings import Settings
 from scrubgym.server.sockets import SocketScreen
 from scrubgym.server.store import Store
+from scrubgym.server.turns import Turns
 
 
 def create_app(settings: Settings | None = None, tasks: dict[str, Preset] | None = None) -> FastAPI:
@@ -24,16 +25,19 @@ def create_app(settings: Settings | None = None, tasks: dict[str, Preset] | None
     settings = settings or Settings()
     tasks = tasks or settings.tasks()
     sessions = Store[Session](settings, lambda session: session.in_play)
-    app = _serving("scrubgym", tasks, sessions)
+    turns = Turns(settings.max_sessions)
+    app = _serving("scrubgym", tasks, sessions, turns)
     for name in dict.fromkeys(preset.env for preset in tasks.values()):
         own = {task: preset for task, preset in tasks.items() if preset.env == name}
-        app.mount(f"/envs/{name}", _serving(name, own, sessions))
+        app.mount(f"/envs/{name}", _serving(name, own, sessions, turns))
     app.add_middleware(SocketScreen, settings)
     app.add_middleware(Guard, settings)
     return app
 
 
-def _serving(name: str, tasks: dict[str, Preset], sessions: Store[Session]) -> FastAPI:
+def _serving(
+    name: str, tasks: dict[str, Preset], sessions: Store[Session], turns: Turns
+) -> FastAPI:
     app = FastAPIOffline(
         title=name,
         version=scrubgym.__version__,
@@ -46,7 +50,7 @@ def _serving(name: str, tasks: dict[str, Preset], sessions: Store[Session]) -> F
     episodes = list(dict.fromkeys(preset.episode for preset in tasks.values()))
     actions, observations = schemas.action_type(episodes), schemas.observation_type(episodes)
     framework = HTTPEnvServer(
-        partial(OpenEnvEnvironment, tasks, name),
+        partial(OpenEnvEnvironment, tasks, name, turns),
         schemas.publishing(schemas.WireAction, actions, "validation"),
         schemas.publishing(schemas.WireObservation, observations, "serialization"),
         max_concurrent_envs=sessions.settings.max_sessions,

@@ -1,5 +1,6 @@
 """scrubgym's tasks as an OpenEnv `Environment`, with its task API and rubrics."""
 
+from functools import partial
 from typing import Any
 
 from openenv.core.env_server.interfaces import Environment
@@ -14,6 +15,7 @@ from scrubgym.seeds import SPLITS
 from scrubgym.server.rubrics import Reward
 from scrubgym.server.schemas import WireAction, WireObservation
 from scrubgym.server.session import PublicState, Session
+from scrubgym.server.turns import Turns
 
 LISTED_SEEDS = 100
 """Seeds never run out, but the task API wants a finite list."""
@@ -24,9 +26,15 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
 
     SUPPORTS_CONCURRENT_SESSIONS = True
 
-    def __init__(self, tasks: dict[str, Preset] | None = None, name: str = "scrubgym") -> None:
+    def __init__(
+        self,
+        tasks: dict[str, Preset] | None = None,
+        name: str = "scrubgym",
+        turns: Turns | None = None,
+    ) -> None:
         super().__init__()
         self.name = name
+        self._turns = turns or Turns()
         self._session = Session(tasks or presets())
         self._scored: tuple[str, str] | None = None
 
@@ -40,17 +48,20 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
         if self._scored != (env.preset.env, env.reward):
             self._scored = env.preset.env, env.reward
             classic = env.reward == "classic"
-            self.rubric = Reward(
-                getattr(env.episode, "terms", ()) if classic else ("improvement", "step_cost")
-            )
+            self.rubric = Reward(env.episode.terms if classic else ("improvement", "step_cost"))
         self._reset_rubric()
         return _observation(answer)
 
     def step(self, action: Any, timeout_s: float | None = None, **_: Any) -> WireObservation:
-        given = action.action if isinstance(action, WireAction) else action
-        observation = _observation(self._session.step(given))
-        self._apply_rubric(action, observation)
-        return observation
+        self._act(action)
+        return self._observe(action)
+
+    async def reset_async(self, **arguments: Any) -> WireObservation:
+        return await self._turns.run(partial(self.reset, **arguments))
+
+    async def step_async(self, action: Any, **_: Any) -> WireObservation:
+        await self._turns.run(partial(self._act, action))
+        return self._observe(action)
 
     @property
     def state(self) -> PublicState:
@@ -85,6 +96,14 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
         self, split: str, start: int | None = None, stop: int | None = None
     ) -> list[dict[str, Any]]:
         return self.list_tasks(split)[start:stop]
+
+    def _act(self, action: Any) -> None:
+        self._session.act(action.action if isinstance(action, WireAction) else action)
+
+    def _observe(self, action: Any) -> WireObservation:
+        observation = _observation(self._session.answer())
+        self._apply_rubric(action, observation)
+        return observation
 
 
 def _observation(answer: dict[str, Any]) -> WireObservation:

@@ -88,9 +88,17 @@ class Session:
             return encode(self.last, env.identity)
 
     def step(self, action: Any) -> dict[str, Any]:
+        self.act(action)
+        return self.answer()
+
+    def act(self, action: Any) -> None:
         env, request, _ = self._begun()
         with self._contained():
             self._play = env, request, env.step(action)
+
+    def answer(self) -> dict[str, Any]:
+        """The last step. Unlike the other methods, this does not block."""
+        with self._contained():
             return encode(self.last)
 
     def auto(self) -> dict[str, Any]:
