@@ -13,10 +13,13 @@ from scrubgym.truth.corruptions import OFFERED, UNOFFERED
 from scrubgym.truth.grader import count_wrong
 from scrubgym.workbench import Workbench, word
 
+RATE = 0.004
+"""What one kind has of the medium level."""
+
 
 @cache
-def instances(*kinds, level="repair_medium"):
-    preset = scrubgym.make(level, kinds=kinds).preset
+def instances(kind, level="repair_medium"):
+    preset = scrubgym.make(level, kinds=[kind], rate=RATE).preset
     drawn = (preset.build(Draw(preset.id, 1, "train", seed)) for seed in range(7))
     return [(task, truth) for task, truth in drawn if truth.faults]
 
@@ -47,7 +50,7 @@ def test_a_corruption_spoils_exactly_what_it_records(kind):
 
 @pytest.mark.parametrize("kind", OFFERED)
 def test_findings_of_the_same_kind_repair_most_of_a_fault(kind):
-    assert repaired_share(instances(kind), {kind}) >= 0.7
+    assert repaired_share(instances(kind), {kind}) >= 0.8
 
 
 @pytest.mark.parametrize("kind", UNOFFERED)

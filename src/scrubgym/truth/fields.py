@@ -74,9 +74,10 @@ class Reports(Field):
     def draw(self, rows: int, rng: Random, earlier: Cells) -> Cells:
         each = len(self.sources) - 1
         things = Serial(self.name, self.prefix).draw(-(-rows // each), rng, earlier)[self.name]
+        sources: list[Cell] = [s for _ in things for s in rng.sample(self.sources, each)]
         return {
             self.name: [thing for thing in things for _ in range(each)][:rows],
-            self.source: [*(s for _ in things for s in rng.sample(self.sources, each))][:rows],
+            self.source: sources[:rows],
         }
 
 

@@ -70,10 +70,13 @@ class Scene:
 
     def unused(self, *columns: str) -> Mask:
         """The rows in which none of these cells is a fault, a decoy or evidence."""
-        return np.logical_and.reduce([self._states[name] == _FREE for name in columns])
+        return self._at_most(_FREE, columns)
 
     def intact(self, *columns: str) -> Mask:
-        return np.logical_and.reduce([self._states[name] <= _EVIDENCE for name in columns])
+        return self._at_most(_EVIDENCE, columns)
+
+    def _at_most(self, state: int, columns: Iterable[str]) -> Mask:
+        return np.asarray(np.logical_and.reduce([self._states[name] <= state for name in columns]))
 
     def keep(self, rows: Indices | Sequence[int] | Mask, columns: Iterable[str]) -> None:
         """Puts cells out of the reach of later corruptions."""
