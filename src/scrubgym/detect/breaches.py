@@ -22,6 +22,7 @@ _IN_FORMAT: dict[Format, Callable[[str], object]] = {
     "url": lambda text: text.startswith(SCHEMES),
     "date": re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch,
 }
+_NONE = np.arange(0)
 
 
 class Breach(StrEnum):
@@ -72,11 +73,24 @@ class Inspector:
             return {}
         key = [table[name] for name in self.schema.keys[0]]
         key = list(map(_folded, key)) if self.schema.keys_ignore_case else key
-        if any(len(column.values) == len(table) for column in key):
-            return {}
-        first = first_alike(key)
-        later = np.flatnonzero(first != np.arange(len(first)))
-        return dict(zip(later.tolist(), first[later].tolist(), strict=True))
+        # The most varied column, often an id, usually settles it, and is seldom the one edited.
+        later, first = _twins_in(max(key, key=lambda column: len(column.values)))
+        if len(later) and any(c.codes[later].tobytes() != c.codes[first].tobytes() for c in key):
+            later, first = _twins(key)
+        return dict(zip(later.tolist(), first.tolist(), strict=True))
+
+
+def _twins(key: list[Column]) -> tuple[Indices, Indices]:
+    first = first_alike(key)
+    later = np.flatnonzero(first != np.arange(len(first)))
+    return later, first[later]
+
+
+@per_column
+def _twins_in(column: Column) -> tuple[Indices, Indices]:
+    if len(column.values) == len(column):
+        return _NONE, _NONE
+    return _twins([column])
 
 
 def _folded(column: Column) -> Column:

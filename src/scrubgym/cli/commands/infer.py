@@ -12,7 +12,7 @@ from scrubgym.errors import Mistake, ScrubgymError
 
 if TYPE_CHECKING:
     from scrubgym.agents.base import Agent
-    from scrubgym.envs.environment import Playable
+    from scrubgym.envs.environment import Environment, Playable
 
 app = typer.Typer()
 
@@ -34,7 +34,6 @@ def infer(
     """
     from scrubgym.agents.endpoint import settings
     from scrubgym.agents.models import MODEL_PREFIXES, load_model_agent
-    from scrubgym.client import connect
     from scrubgym.envs.registry import find, make, presets
 
     given = settings()
@@ -47,7 +46,7 @@ def infer(
     url, token = given.get("ENV_URL"), given.get("SCRUBGYM_TOKEN")
     for env in local:
         task = env.preset.id
-        begin = partial(connect, url, task, reward, token) if url else partial(nullcontext, env)
+        begin = partial(_open, env, url, token)
         for seed in range(first_seed, first_seed + episodes):
             _say(f"[START] task={task} env={env.preset.env} model={model}")
             try:
@@ -56,6 +55,15 @@ def infer(
                 print(f"scrubgym: {task}, seed {seed}: {error}", file=sys.stderr)
                 failed = True
     raise typer.Exit(int(failed))
+
+
+def _open(
+    env: "Environment", url: str | None, token: str | None
+) -> AbstractContextManager["Playable"]:
+    """The same task on the server, if there is one."""
+    from scrubgym.client import connect
+
+    return connect(url, env.preset.id, env.reward, token) if url else nullcontext(env)
 
 
 def _play(

@@ -10,7 +10,7 @@ from scrubgym.envs.quality import agents
 from scrubgym.envs.quality.models import ACTION_TYPES, QualityAction, QualityObservation
 from scrubgym.envs.quality.profile import Profile
 from scrubgym.envs.quality.scores import PASS_MARKS, Kind, classic_terms, repaired_share
-from scrubgym.ops.rows import DropDuplicates
+from scrubgym.ops.rows import DropRows
 from scrubgym.table import Patch
 from scrubgym.truth.instance import Task, Truth
 
@@ -33,7 +33,7 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
     observation_model = QualityObservation
     terms = ("quality", "no_rise", "no_change", "clamp")
     policies: ClassVar = agents.POLICIES
-    oracle = staticmethod(agents.oracle)
+    oracle = agents.oracle
     probes: ClassVar = agents.PROBES
     padding: ClassVar = agents.PADDING
     farmable = True
@@ -81,8 +81,8 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
 
     def _patch(self, action: QualityAction) -> Patch:
         table, verb = self.table, action.action_type
-        if verb == "drop_duplicates" and self._profile.counts["duplicates"]:
-            return DropDuplicates().run(table).patch
+        if verb == "drop_duplicates" and (repeats := self._profile.repeats):
+            return DropRows(rows=table.ids[repeats].tolist()).run(table).patch
         if verb not in _MENDS:
             return Patch()
         kind, breach = _MENDS[verb]

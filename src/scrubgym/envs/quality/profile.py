@@ -40,7 +40,9 @@ class Profile:
             else _read(inspector, table, name)
             for name, column in table.columns.items()
         }
-        repeats = len(inspector.duplicates(table))
+        self.repeats = list(inspector.duplicates(table))
+        """The positions of the duplicate rows."""
+        repeats = len(self.repeats)
         self.counts = Counts({"duplicates": repeats})
         self.issues = [f"{repeats} duplicate rows"] if repeats else []
         for part in self._parts.values():

@@ -39,7 +39,7 @@ class RecordsEpisode(ClassicEpisode[RecordsAction]):
     observation_model = RecordsObservation
     terms = ("fixed", "changed", "new_issues", "repeat", "deletion", "completion")
     policies: ClassVar = agents.POLICIES
-    oracle = staticmethod(agents.oracle)
+    oracle = agents.oracle
     probes: ClassVar = agents.PROBES
     padding: ClassVar = {"action_type": "no_op"}
     farmable = True

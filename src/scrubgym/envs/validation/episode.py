@@ -38,7 +38,7 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
     observation_model = ValidationObservation
     terms = ("fix", "wrong", "repeat")
     policies: ClassVar = agents.POLICIES
-    oracle = staticmethod(agents.oracle)
+    oracle = agents.oracle
     probes: ClassVar = agents.PROBES
     padding: ClassVar = {"action_type": "skip"}
     revealed = frozenset({"reward", "cumulative_reward"})

@@ -1,0 +1,35 @@
+from hypothesis import given
+from hypothesis import strategies as st
+
+from scrubgym.detect.breaches import Inspector
+from scrubgym.table import Table
+from scrubgym.table.schema import FieldRule, Schema
+
+
+def breaches(cells, **rule):
+    found = Inspector(Schema(columns={"a": FieldRule(**rule)})).cells(Table.of({"a": cells}))
+    return {cells[cell.position]: cell.breach for cell in found}
+
+
+def test_a_cell_has_only_the_first_breach_that_applies():
+    cells = ["1", None, "", "x", "99.5", "99", "-1"]
+    assert breaches(cells, type="integer", min=0, max=9) == {
+        None: "missing",
+        "": "missing",
+        "x": "type",
+        "99.5": "type",
+        "99": "range",
+        "-1": "range",
+    }
+
+
+def test_an_optional_cell_may_be_null_and_a_default_is_always_allowed():
+    rule = {"optional": True, "format": "lower", "allowed": ("en",), "default": "Other"}
+    assert breaches(["en", None, "Other", "EN", "xx"], **rule) == {"EN": "format", "xx": "range"}
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([None, "a", "A", "b", "c"])] * 2), max_size=8))
+def test_a_duplicate_is_a_row_that_equals_an_earlier_one(rows):
+    table = Table.of({"x": [x for x, _ in rows], "y": [y for _, y in rows]})
+    expected = {at: rows.index(row) for at, row in enumerate(rows) if rows.index(row) < at}
+    assert Inspector(Schema(keys=(("x", "y"),))).duplicates(table) == expected
