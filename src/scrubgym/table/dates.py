@@ -32,7 +32,7 @@ _DAYS = tuple(
     for pattern in (
         rf"{_YEAR}(?P<_>[-/.])(?P<m>\d\d?)(?P=_)(?P<d>\d\d?)",
         r"(?P<first>\d\d?)(?P<_>[-/.])(?P<second>\d\d?)(?P=_)(?P<y>\d{4}|\d\d)",
-        rf"{_DAY}\.?[-/ ]?{_NAME}(?:[-/ ]|, )?(?P<y>\d{{4}}|\d\d)",
+        rf"{_DAY}(?:\.?[-/ ]?| of ){_NAME}(?:[-/ ]|, )?(?P<y>\d{{4}}|\d\d)",
         rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
         rf"{_YEAR}[-/ ]{_NAME}[-/ ]{_DAY}",
         r"(?P<y>(?:19|20)\d\d)(?P<m>\d\d)(?P<d>\d\d)",

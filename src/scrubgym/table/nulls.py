@@ -1,7 +1,6 @@
 """The ways in which people write that a value is missing."""
 
 import re
-from typing import TypeGuard
 
 from scrubgym.table.column import Cell, Column, Mask, per_column
 
@@ -10,7 +9,7 @@ _NULL_WORDS = frozenset(
     {"na", "n.a", "none", "nil", "nat", "missing", "unknown", "undefined", "empty", "blank"}
     | {"(blank)", "(none)", "not available", "no data", "tbd", "n/d", "#value!", "#ref!", "#div/0!"}
 )
-_MARKS = re.compile(r"[-–—?.*_]+")
+_MARKS = "-–—?.*_"
 _SENTINEL = re.compile(r"(?:-9+|-1|9{3,})(?:\.0+)?|0000-00-00|9999-12-31|1900-01-01")
 
 
@@ -22,14 +21,14 @@ def is_blank(cell: Cell) -> bool:
 def is_null(cell: Cell) -> bool:
     """Blank, or a token such as `N/A` that means nothing else in any column."""
     # Nan is a name and a province; NaN, nan and NAN are what programs write.
-    return not _filled(cell) or (cell.strip().lower() in _NULL_TOKENS and cell.strip() != "Nan")
+    word = (cell or "").strip()
+    return not word or (word.lower() in _NULL_TOKENS and word != "Nan")
 
 
 def may_be_null(cell: Cell) -> bool:
     """Also `NA`, `None`, `-` and the like, which can be a country, a level or a grade."""
-    if not _filled(cell) or is_null(cell):
-        return True
-    return cell.strip().lower() in _NULL_WORDS or bool(_MARKS.fullmatch(cell.strip()))
+    word = (cell or "").strip().lower()
+    return word in _NULL_WORDS or not word.strip(_MARKS) or (word in _NULL_TOKENS and is_null(cell))
 
 
 def is_sentinel(text: str) -> bool:
@@ -41,7 +40,3 @@ def is_sentinel(text: str) -> bool:
 def missing(column: Column) -> Mask:
     """Which cells pass `is_null`."""
     return column.spread([is_null(value) for value in column.values], True)
-
-
-def _filled(cell: Cell) -> TypeGuard[str]:
-    return not is_blank(cell)

@@ -1,102 +1,21 @@
 """Dates and times written in another form than the rest of their column."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import filterfalse
-from typing import NamedTuple
 
+from scrubgym.detect.column.date_profile import date_forms, is_in, short_of_a_digit, unpadded
 from scrubgym.detect.column.fixes import Fix, each_column
 from scrubgym.detect.column.profile import profile
 from scrubgym.detect.finding import Kind
 from scrubgym.ops.dates import FormatDates, reformatted
-from scrubgym.table import Column, ColumnRule, per_column
+from scrubgym.table import Column, ColumnRule
 from scrubgym.table.dates import (
-    ISO,
     Reading,
     date_orders,
     readings,
     separator,
-    surely_in,
-    write_date,
 )
-from scrubgym.table.nulls import may_be_null
 from scrubgym.table.rules import DateOrder
-
-_YEAR = re.compile(r"(?<![0-9:+])(?<!:[0-9]{2}[.-])[0-9]{4}(?![0-9])")
-_SAMPLE = 150
-_FORMS_TRIED = 4
-
-
-class Forms(NamedTuple):
-    """A column's main form, the dates that may not be in it, and the values that are no dates."""
-
-    main: str
-    others: list[str]
-    unreadable: list[str]
-
-
-@per_column
-def date_forms(column: Column) -> Forms:
-    seen = profile(column)
-    main = next((found[0].form for found in map(readings, seen.sample) if found), ISO)
-    rest = list(filterfalse(surely_in(main).fullmatch, seen.values))
-    outside = sum(seen.count[value] for value in rest) if rest else 0
-    if outside > 0.3 * seen.filled or (rest and not main.startswith("%Y")):
-        step = len(seen.values) // _SAMPLE + 1
-        main = _main_form(dict(zip(seen.values[::step], seen.counts[::step], strict=True))) or main
-        rest = list(filterfalse(surely_in(main).fullmatch, seen.values))
-    unreadable = [value for value in rest if not readings(value) and not may_be_null(value)]
-    return Forms(main, list(filter(readings, rest)), unreadable)
-
-
-def out_of_era(column: Column) -> list[str]:
-    """The dates whose year lies far from nearly all others, such as 0206 or 2060 among 2006."""
-    seen = profile(column)
-    years = Counter(_YEAR.findall(seen.text))
-    if len(years) < 2 or len(usual := sorted(map(int, _YEAR.findall(" ".join(seen.sample))))) < 12:
-        return []
-    first, last = usual[1], usual[-2]
-    slack = 25 + 3 * (last - first)
-    far = {year for year in years if not first - slack <= int(year) <= last + slack}
-    if not far:
-        return []
-    return [v for v in seen.values if not far.isdisjoint(_YEAR.findall(v)) and readings(v)]
-
-
-def short_of_a_digit(column: Column) -> list[str]:
-    """Among typos, a date such as `08/3/2006` need not have lost a zero."""
-    seen, (main, others, unreadable) = profile(column), date_forms(column)
-    if sum(seen.count[value] for value in unreadable) <= 0.02 * seen.filled:
-        return []
-    return [
-        value
-        for value in others
-        if not _is_in(value, main)
-        and any(_unpadded(r.form).replace("%y", "%Y") == _unpadded(main) for r in readings(value))
-    ]
-
-
-def _main_form(counts: dict[str, int]) -> str | None:
-    """The form that writes most cells as they stand. `12/12/2020` fits padded and unpadded."""
-    forms: Counter[str] = Counter()
-    for value, count in counts.items():
-        for reading in readings(value):
-            forms[reading.form] += count
-
-    def cells(form: str) -> tuple[int, bool]:
-        return sum(n for value, n in counts.items() if _is_in(value, form)), form == ISO
-
-    return max((form for form, _ in forms.most_common(_FORMS_TRIED)), key=cells, default=None)
-
-
-def _is_in(value: str, form: str) -> bool:
-    if surely_in(form).fullmatch(value):
-        return True
-    try:
-        return any(write_date(reading.moment, form) == value for reading in readings(value))
-    except ValueError:
-        return False
 
 
 @each_column(Kind.DATE_FORM)
@@ -117,7 +36,7 @@ def date_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     families: dict[str, list[str]] = {}
     for value in others:
         # Programs leave out a fraction of a second that is zero.
-        if not _is_in(value, main) and not _is_in(value, main.replace(".%f", "")):
+        if not is_in(value, main) and not is_in(value, main.replace(".%f", "")):
             families.setdefault(separator(value) if readings(value)[0].order else "", []).append(
                 value
             )
@@ -146,16 +65,12 @@ def date_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             yield Fix(value, new, sure, why, lossless=sure > 0.98, rule=op)
 
 
-def _unpadded(form: str) -> str:
-    return form.replace("%-", "%")
-
-
 def _order_of(form: str) -> DateOrder | None:
     orders: dict[tuple[str, str], DateOrder] = {
         ("%d", "%m"): "day_first",
         ("%m", "%d"): "month_first",
     }
-    return orders.get((_unpadded(form)[:2], _unpadded(form)[3:5]))
+    return orders.get((unpadded(form)[:2], unpadded(form)[3:5]))
 
 
 def _swapped(form: str) -> str:

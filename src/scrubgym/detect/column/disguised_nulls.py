@@ -18,7 +18,7 @@ _NO_LEVEL = frozenset({"?", "??", "???", "missing", "undefined", "(blank)", "no 
 @each_column(Kind.DISGUISED_NULL)
 def disguised_nulls(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     seen = profile(column)
-    short = (shape for shape in seen.skeletons if len(shape) <= _LONGEST)
+    short = (shape for shape in seen.skeletons if len(shape) <= _LONGEST and "9" not in shape)
     tokens = [value for value in seen.having(filter(may_be_null, short)) if value.strip()]
     if len(tokens) == len(seen.values):
         return

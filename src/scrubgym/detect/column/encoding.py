@@ -1,10 +1,12 @@
-"""Text that was saved as UTF-8 and read in another encoding."""
+"""Text that was read in the wrong encoding, or still wears the escapes of another format."""
 
+import html
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.profile import profile
+from scrubgym.detect.column.profile import Profile, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.ops.text import Decode, decoded
 from scrubgym.table import Column, ColumnRule
@@ -15,6 +17,9 @@ _GARBLED = re.compile(
     f"[Â-ô][\x80-\xbf{_TRAILING.decode('cp1252', 'ignore')}]|Ã |‚Ä"
     f"|[√¬][{_TRAILING.decode('mac_roman')}]|Р[{_TRAILING.decode('cp1251', 'ignore')}][РС]"
 )
+_ENTITY = re.compile(r"&(?:#[0-9]{2,5}|#x[0-9a-fA-F]{2,4}|[A-Za-z]{2,8});")
+_APOSTROPHE = re.compile(r"(?<=[^\W\d_])(?:\\'|''(?=[^\W\d_]))")
+_PLURAL_APOSTROPHE = re.compile(r"^([^']*s)''(?= [^']*$)")
 
 
 @each_column(Kind.ENCODING)
@@ -25,3 +30,29 @@ def encoding(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         # First of all repairs: the second half of "à" looks like white space to trim.
         for value in filter(_GARBLED.search, seen.values):
             yield Fix(value, decoded(value), 0.998, lossless=True, rule=decode)
+    else:
+        yield from _two_ways_to_accent(seen)
+        yield from _escaped(seen)
+
+
+def _two_ways_to_accent(seen: Profile) -> Iterator[Fix]:
+    """A letter and its accent as two characters, where the column also has them as one."""
+    if not unicodedata.is_normalized("NFC", seen.text):
+        for value in seen.values:
+            if (composed := unicodedata.normalize("NFC", value)) in seen.count:
+                yield Fix(value, composed, 0.99, "same letters", lossless=True)
+
+
+def _escaped(seen: Profile) -> Iterator[Fix]:
+    """`&amp;` from a web page; `O''Neil` and `O\\'Neil` from a database."""
+    entities = "&" in seen.text and _ENTITY.search(seen.text) and "</" not in seen.text
+    if not (entities or "''" in seen.text or "\\'" in seen.text):
+        return
+    # Where every ampersand is escaped, the column is written for the web.
+    mixed = entities and "&" in _ENTITY.sub("", seen.text)
+    for value in seen.values:
+        new = _PLURAL_APOSTROPHE.sub(r"\1'", _APOSTROPHE.sub("'", value))
+        if new != value:
+            yield Fix(value, new, 0.98, "escaped")
+        elif entities and (new := _ENTITY.sub(lambda name: html.unescape(name[0]), value)) != value:
+            yield Fix(value, new, 0.95 if mixed or new in seen.count else 0.6, "escaped")

@@ -1,10 +1,11 @@
 """Values that cannot be right, where nothing says what is. The repair is a null, never a guess."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
 
-from scrubgym.detect.column.date_form import date_forms
+from scrubgym.detect.column.date_profile import date_forms, out_of_era
 from scrubgym.detect.column.fixes import Fix, each_column
 from scrubgym.detect.column.profile import Profile, is_amount, profile
 from scrubgym.detect.finding import Kind
@@ -17,6 +18,7 @@ from scrubgym.table.nulls import may_be_null
 _DECLARED = 0.81
 """Just sure: any repair that keeps the value's information goes before the null."""
 
+_EXPONENT = re.compile(r"[-+]?9+(?:\.9+)?[eE][-+]9+")
 _FEWEST = 12
 _FEW = 0.1
 
@@ -94,9 +96,16 @@ def _far_out(seen: Profile) -> Iterator[Fix]:
 
 def _unlike_the_rest(column: Column, seen: Profile) -> Iterator[Fix]:
     if seen.content == "date":
+        yield from (
+            Fix(value, None, 0.4, "far from the other years") for value in out_of_era(column)
+        )
         odd = date_forms(column).unreadable
     elif len(seen.ranked):
-        odd = seen.having(s for s in seen.unplain if not is_amount(s) and not may_be_null(s))
+        odd = seen.having(
+            s
+            for s in seen.unplain
+            if not (is_amount(s) or may_be_null(s) or _EXPONENT.fullmatch(s))
+        )
     else:
         return
     if odd and sum(seen.count[value] for value in odd) <= _FEW * seen.filled:

@@ -99,11 +99,11 @@ def _lone(values: list[str], seen: Profile, main: str) -> Iterator[Fix]:
         letters, words = sum(map(str.isalpha, value)), len(value.split())
         if letters < 2 or not value[0].isalpha():
             confidence = 0.5
-        elif case == "upper":
+        elif case == "upper" or (case == "lower" and "@" in value):
             confidence = 0.88
         elif value.isupper() and (letters <= _ACRONYM or not all(map(_wordlike, value.split()))):
-            confidence = 0.88 if case == "lower" and "@" in value else 0.2
-        elif (value.isupper() and words == 1) or (value.istitle() and "@" not in value):
+            confidence = 0.2
+        elif (value.isupper() and words == 1) or value.istitle():
             confidence = 0.82 if both_ways else 0.55
         else:
             confidence = 0.86

@@ -51,6 +51,7 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         # Many styles group five digits and not four.
         odd = [s for s in odd if _rewritten(op, s) != s.replace("9999", f"9{op.thousands}999")]
     usual = [abs(float(a.plain)) for v in seen.sample if (a := amount(v, mark)) and not a.unit]
+    sizes = [abs(float(a.plain)) for v in seen.sample if (a := amount(v, mark)) and a.unit]
     values = seen.having(odd)
     fits = _fits(values, mark, usual)
     minus = any(found.plain[0] == "-" and "(" not in shape for shape, found in amounts.items())
@@ -65,8 +66,9 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             plain = found.decimals and not (op.prefix or op.suffix or op.thousands) and few
             yield Fix(value, new, 0.85 if plain else 0.4, reason, rule=op)
         elif not unit and (op.prefix or op.suffix):
-            rare = units[""] < 0.1 * units.total() and float(found.plain)
-            yield Fix(value, new, 0.82 if rare else 0.5, reason, rule=op)
+            rare = units[""] < 0.1 * units.total()
+            alike = min(sizes, default=0) / 2 < abs(float(found.plain)) <= 2 * max(sizes, default=0)
+            yield Fix(value, new, 0.82 if rare and alike else 0.5, reason, rule=op)
         elif unit and not fits:
             if _name(unit) == "%" and usual and max(usual) <= 1:
                 yield Fix(value, scaled(found.plain, 0.01), 0.95, "per cent among fractions")
@@ -76,8 +78,9 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             # A remark after the unit, or a word that may be no unit at all.
             yield Fix(value, new, 0.88 if known_unit(unit.split()[0]) else 0.6, reason, rule=op)
         elif unit and units[""] > 0.5 * units.total() and not found.prefix:
-            # Nothing proves that the bare numbers are in this unit too.
-            yield Fix(value, new, 0.95, reason, rule=op)
+            # Nothing proves that the bare numbers are in this unit, or that one letter is a unit.
+            slip = len(found.suffix) == 1 and unit.isalpha() and units[unit] < 3
+            yield Fix(value, new, 0.5 if slip else 0.95, reason, rule=op)
         else:
             yield Fix(value, new, 0.98, reason, lossless=True, rule=op)
 

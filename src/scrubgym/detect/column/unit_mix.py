@@ -116,7 +116,7 @@ def _stated(seen: Profile) -> Iterator[Fix]:
         if (found := amount(shape, mark)) and (unit := known_unit(found.unit)):
             units[shape] = unit
             cells[unit] += seen.skeletons[shape]
-    if len(cells) < 2 or (main := cells.most_common(1)[0][0]) and 2 * cells[main] < seen.filled:
+    if len(cells) < 2 or ((main := cells.most_common(1)[0][0]) and 2 * cells[main] < seen.filled):
         return
     mine = seen.having(shape for shape in units if units[shape] == main)[:500]
     usual = [found for value in mine if (found := amount(value, mark))]

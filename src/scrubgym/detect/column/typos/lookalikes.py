@@ -1,9 +1,11 @@
 """The items of a vocabulary that are one slip from a more frequent one."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,12 +14,14 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from scrubgym.detect.column.typos.slips import Site, Slip, slip
+from scrubgym.table.column import Mask
 
 _DIGITS = re.compile("[0-9]+")
 _LONGEST = 400
 _WORK = 300_000_000
 """The characters of all suspects, times the items that each is compared with."""
-_AT_ONCE = 2_000_000
+_BATCH = 256
+_COMMON = 300
 _CONTROLS = 400
 _DWARFS = 8
 _FAR = 255
@@ -57,19 +61,18 @@ def lookalikes(
     targets = [item for item, n in counts.items() if n > 1 and item not in broken]
     targets.sort(key=counts.__getitem__, reverse=True)
     targets = [t for t in targets[: _WORK // (sum(map(len, rare)) + 1)] if len(t) <= _LONGEST]
-    if not rare or not targets:
-        return []
-    frequency = np.array([counts[target] for target in targets])
+    common = counts[targets[min(len(targets), _COMMON) - 1]] if targets else 0
     found = []
-    for part, distance in _distances(rare, targets):
-        own = np.array([0 if item in broken else counts[item] for item in part])[:, None]
-        distance[frequency <= own] = _FAR
+    for part, others, distance in _distances(rare, targets):
+        own = np.array([0 if item in broken else counts[item] for item in part])
+        frequency = np.array([counts[other] for other in others])
+        distance[frequency <= own[:, None]] = _FAR
         reach = np.minimum(distance.min(axis=1), [max(len(item) // 2, 1) for item in part])
         near = distance <= reach[:, None]
-        if near.any() and (numbered := _differ_in_digits(part, targets)) is not None:
-            near &= ~numbered | ((frequency >= _DWARFS * own) & (distance == 1))
-        for row, column in np.argwhere(near).tolist():
-            item, meant = part[row], targets[column]
+        near &= (distance == 1) | (frequency >= common)
+        if near.any() and (numbered := _differ_in_digits(part, others)) is not None:
+            near &= ~numbered | ((frequency >= _DWARFS * own[:, None]) & (distance == 1))
+        for item, meant in _pairs(part, others, near):
             if slipped := slip(item, meant):
                 found.append(Lookalike(item, counts[item], meant, counts[meant], slipped))
     return found
@@ -81,15 +84,15 @@ def crowding(counts: Mapping[str, int], suspected: Collection[str]) -> Crowding:
     rare = [item for item in others if counts[item] <= 2]
     controls = rare[:: len(rare) // _CONTROLS + 1]
     neighbours: Counter[tuple[Site, int]] = Counter()
-    for part, distance in _distances(controls, others):
+    for part, similar, distance in _distances(controls, others):
         near = distance == 1
-        if near.any() and (numbered := _differ_in_digits(part, others)) is not None:
+        if near.any() and (numbered := _differ_in_digits(part, similar)) is not None:
             for item, count in zip(part, (near & numbered).sum(axis=1).tolist(), strict=True):
                 neighbours["number", length_class(item)] += count
             near &= ~numbered
-        for row, column in np.argwhere(near).tolist():
-            if slipped := slip(others[column], part[row]):
-                neighbours[slipped.site, length_class(part[row])] += 1
+        for item, other in _pairs(part, similar, near):
+            if slipped := slip(other, item):
+                neighbours[slipped.site, length_class(item)] += 1
     frequent = (item for item in others if counts[item] > 2)
     misleading = sum(n for (site, _), n in neighbours.items() if site in ("letter", "foreign"))
     known = Counter(map(length_class, (*controls, *frequent)))
@@ -98,16 +101,33 @@ def crowding(counts: Mapping[str, int], suspected: Collection[str]) -> Crowding:
 
 def _distances(
     items: list[str], others: list[str]
-) -> Iterator[tuple[list[str], NDArray[np.uint8]]]:
-    step = _AT_ONCE // (len(others) + 1) + 1
-    for at in range(0, len(items), step):
-        part = items[at : at + step]
-        yield part, cdist(part, others, scorer=OSA.distance, dtype=np.uint8, score_cutoff=60)
+) -> Iterator[tuple[list[str], list[str], NDArray[np.uint8]]]:
+    """The items in batches, each with the others of about their length."""
+    items, others = sorted(items, key=len), sorted(others, key=len)
+    for at in range(0, len(items), _BATCH):
+        part = items[at : at + _BATCH]
+        start = bisect_left(others, len(part[0]) - 2, key=len)
+        if near := others[start : bisect_right(others, len(part[-1]) + 2, key=len)]:
+            yield (
+                part,
+                near,
+                cdist(part, near, scorer=OSA.distance, dtype=np.uint8, score_cutoff=60),
+            )
 
 
-def _differ_in_digits(items: list[str], others: list[str]) -> NDArray[np.bool_] | None:
+def _pairs(items: list[str], others: list[str], chosen: Mask) -> Iterator[tuple[str, str]]:
+    for at in np.flatnonzero(chosen).tolist():
+        yield items[at // len(others)], others[at % len(others)]
+
+
+def _differ_in_digits(items: list[str], others: list[str]) -> Mask | None:
     """Such pairs are legion in a column of codes, so they are sifted in bulk."""
     if not _DIGITS.search("".join(items)):
         return None
-    left, right = ([hash(_DIGITS.sub("9", text)) for text in texts] for texts in (items, others))
+    left, right = (list(map(_frame, texts)) for texts in (items, others))
     return np.equal.outer(left, right)
+
+
+@lru_cache(maxsize=1 << 15)
+def _frame(text: str) -> int:
+    return hash(_DIGITS.sub("9", text))

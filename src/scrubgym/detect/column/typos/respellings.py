@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import chain
 
-from scrubgym.detect.column.date_form import date_forms, out_of_era, short_of_a_digit
+from scrubgym.detect.column.date_profile import date_forms, out_of_era, short_of_a_digit
 from scrubgym.detect.column.fixes import Fix
 from scrubgym.detect.column.number_form import amount
 from scrubgym.detect.column.profile import Profile, profile

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from scrubgym.detect.column.fixes import Fix
 from scrubgym.detect.column.profile import Profile, tally
 from scrubgym.detect.column.typos.lookalikes import lookalikes
-from scrubgym.detect.column.typos.slips import Slip
+from scrubgym.detect.column.typos.slips import LIKE_DIGITS, Slip
 from scrubgym.detect.column.typos.weighing import weigh
 
 _CAPITALS_TOO = bytes.maketrans(
@@ -53,7 +53,7 @@ def _reshaped(
 
 
 def undone(value: str, slip: Slip, hidden: str) -> str | None:
-    """The value without a slip that was found in its shape, unless that needs a hidden character."""
+    """The value without a slip found in its shape, unless that needs a hidden character."""
     end = slip.start + len(slip.typed)
     typed = value[slip.start : end]
     if slip.move == "swap":
@@ -64,8 +64,8 @@ def undone(value: str, slip: Slip, hidden: str) -> str | None:
         meant = ""
     elif slip.meant[0] not in hidden:
         meant = typed.replace(typed[0], slip.meant[0]) if typed else slip.meant
-    elif slip.meant == "9" and slip.site == "foreign" and typed in ("O", "o", "l", "I"):
-        meant = "0" if typed in "Oo" else "1"
+    elif slip.meant == "9" and slip.site == "foreign" and typed in LIKE_DIGITS:
+        meant = LIKE_DIGITS[typed]
     else:
         return None
     return value[: slip.start] + meant + value[end:]

@@ -16,7 +16,7 @@ _LETTERS = re.compile(r"[^\W\d_]*")
 _NUMERIC = frozenset("0123456789.,+-:/%")
 _VOWELS = frozenset("aeiouyаеиоуыэюяαεηιουω")
 _ENDINGS = _VOWELS | frozenset("sdnrtlh")
-_LIKE_DIGITS = frozenset({"O0", "o0", "l1", "I1"})
+LIKE_DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
 
 
 class Slip(NamedTuple):
@@ -82,7 +82,8 @@ def _site_of_two(before: str, new: str, old: str, after: str) -> Site | None:
 
 def _site(move: Move, before: str, new: str, old: str, after: str) -> Site | None:
     left, right, changed = before[-1:], after[:1], new + old
-    if set(changed) <= _NUMERIC and any(map(str.isdigit, left + changed + right)):
+    joint = not any(map(str.isdigit, changed)) and any(map(str.isalpha, left + right))
+    if set(changed) <= _NUMERIC and any(map(str.isdigit, left + changed + right)) and not joint:
         amid_letters = move == "insert" and _run(before[::-1]) > 1 and _run(after) > 1
         return "foreign" if amid_letters else "number"
     if move == "insert" and not new.isalnum() and not (left and right):
@@ -110,7 +111,7 @@ def _in_a_word(move: Move, before: str, new: str, old: str, after: str) -> Site:
         return "variant" if length > 7 and changed.lower() != "s" else "edge"
     if not head and not doubled:
         lost_capital = move == "delete" and old.isupper() and after[0].islower()
-        return "letter" if lost_capital else "edge" if new and old or length == 4 else "variant"
+        return "letter" if lost_capital else "edge" if (new and old) or length == 4 else "variant"
     if move == "replace":
         return "variant" if is_vowel(new) == is_vowel(old) else "letter"
     if doubled and new and not _may_double(before[-2:-1], new, after[:1]):
@@ -128,7 +129,7 @@ def _may_double(left: str, letter: str, right: str) -> bool:
 def _out_of_place(move: Move, before: str, new: str, old: str, after: str) -> bool:
     """Whether a character stands among others of another class, as in `20w22` or `oNrth`."""
     left, right = before[-1:], after[:1]
-    if "\ufffd" in new:
+    if "\ufffd" in new or (new == "?" and not old.isascii()):
         return True
     if move == "swap":
         return new[0].islower() and new[1].isupper()
@@ -136,7 +137,7 @@ def _out_of_place(move: Move, before: str, new: str, old: str, after: str) -> bo
         return False
     if new.isdigit():
         return _run(before[::-1]) + _run(after) > 2 and left.isalpha() and right.isalpha()
-    if old.isdigit() and new + old in _LIKE_DIGITS and any(map(str.isdigit, left + right)):
+    if old.isdigit() and new in LIKE_DIGITS and any(map(str.isdigit, left + right)):
         return True
     if old.isupper() and new.isupper():
         return False

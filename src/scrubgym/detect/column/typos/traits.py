@@ -1,10 +1,11 @@
 """What a look-alike's spelling says, before its column has been heard."""
 
+import re
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from scrubgym.detect.column.typos.lookalikes import Lookalike
-from scrubgym.detect.column.typos.slips import Move, Site, is_vowel
+from scrubgym.detect.column.typos.slips import LIKE_DIGITS, Move, Site, is_vowel
 from scrubgym.detect.column.typos.wording import Wording
 
 _SHARES: dict[Move, float] = {
@@ -23,6 +24,7 @@ _NEIGHBOURS: dict[Site, float] = {
     "letter": 0.003,
     "foreign": 0.001,
 }
+_LONG_WORD = re.compile(r"[^\W\d_]{9,}")
 _KEY_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
 _ADJACENT = {a + b for row in _KEY_ROWS for pair in pairwise(row) for a, b in (pair, pair[::-1])}
 
@@ -37,7 +39,7 @@ class Traits(NamedTuple):
     keyed: Any
     """Whether a wrong key was struck."""
     near_miss: Any
-    """Whether that key is beside the right one, or is the right one twice."""
+    """Whether that key is beside the right one, looks like it, or is the right one twice."""
     telling: Any
     """Whether real values so seldom differ this way that it shows the column to have slips."""
     neighbours: Any
@@ -53,12 +55,16 @@ def traits(pair: Lookalike, wording: Wording) -> Traits:
     move, site, start, typed, meant = pair.slip
     keyed = move in ("insert", "replace")
     around = pair.meant[max(start - 1, 0) : start + 1]
-    near_miss = keyed and any(
-        typed[0] == key or (typed[0] + key).lower() in _ADJACENT for key in meant[:1] or around
-    )
+    near_miss = keyed and any(_is_near(typed[0], key) for key in meant[:1] or around)
+    if move == "replace":
+        near_miss |= (typed in LIKE_DIGITS and meant.isdigit()) or (
+            site == "spacing" or typed in "?\ufffd"
+        )
     wordlike = wording.odds(pair.item, pair.meant) if site in ("edge", "variant", "letter") else 1
     clumsy = site == "letter" or (site == "variant" and near_miss and len(pair.meant) > 4)
-    places = 0.05 if move == "two" else 2 if move == "delete" and around == 2 * meant else 1
+    places = 2.0 if move == "delete" and around == 2 * meant else 1.0
+    if move == "two" or (move == "replace" and len(typed) > 1):
+        places = 0.05 if move == "two" else 0.2
     return Traits(
         _SHARES[move],
         places / len(pair.meant),
@@ -66,15 +72,19 @@ def traits(pair: Lookalike, wording: Wording) -> Traits:
         near_miss,
         site == "foreign" or (clumsy and wordlike <= 1),
         _NEIGHBOURS[site],
-        wordlike / _ways(pair, keyed),
+        wordlike / _ways(pair, keyed) * (3 if wordlike > 1 else 1),
         max(sum(map(str.isdigit, pair.meant)), 1) if site == "number" else 0,
         meant.isdigit(),
     )
 
 
+def _is_near(typed: str, key: str) -> bool:
+    return typed == key or (typed + key).lower() in _ADJACENT
+
+
 def _ways(pair: Lookalike, keyed: bool) -> float:
     """Among how many neighbours of its site a real value would choose."""
-    move, site, _, typed, meant = pair.slip
+    move, site, start, typed, meant = pair.slip
     if site == "edge" and (typed + meant).lower() == "s":
         return float(4 / pair.support**0.3)  # The commoner a word, the likelier its plural.
     if site in ("edge", "short"):
@@ -84,5 +94,10 @@ def _ways(pair: Lookalike, keyed: bool) -> float:
     if move == "two":
         return 10 * len(pair.meant)
     if site == "variant":
-        return len(pair.meant) * (8 if move == "replace" and not is_vowel(meant) else 3)
+        vowel_for_vowel = move == "replace" and is_vowel(meant)
+        # Two long words are hardly ever one letter apart.
+        long = (
+            6 if any(w.start() <= start <= w.end() for w in _LONG_WORD.finditer(pair.meant)) else 1
+        )
+        return len(pair.meant) * long * (8 if keyed and not vowel_for_vowel else 3)
     return len(pair.meant) * (20 if keyed else 3)

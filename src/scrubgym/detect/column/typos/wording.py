@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import islice
 
 WORD = re.compile(r"[^\W\d_]+")
@@ -13,6 +14,11 @@ _FEWEST, _MOST = 100, 30_000
 def _triples(words: Iterable[str]) -> Iterable[tuple[str, str, str]]:
     text = f" {' '.join(words)} "
     return zip(text, text[1:], text[2:], strict=False)
+
+
+@lru_cache(maxsize=1 << 12)
+def _own_triples(text: str) -> frozenset[tuple[str, str, str]]:
+    return frozenset(_triples(WORD.findall(text.lower())))
 
 
 class Wording:
@@ -29,7 +35,7 @@ class Wording:
         """How much likelier the letters of `item` are in a real word than in a slip for `meant`."""
         if not self._uses:
             return 1
-        own, shared = (set(_triples(WORD.findall(text.lower()))) for text in (item, meant))
+        own, shared = _own_triples(item), _own_triples(meant)
         unseen = sum(self._uses[triple] <= self._rare for triple in own - shared)
         real, slipped = self._reused**2, 0.4 * self._reused**4
         if not unseen:

@@ -15,13 +15,16 @@ from scrubgym.detect.finding import SURE
 
 _WORD_OR_BREAK = re.compile(f"{WORD.pattern}|\n")
 _TWO_WORDS = re.compile(f"({WORD.pattern}) (?=({WORD.pattern}))")
-_MOST_CHARACTERS = 5_000_000
+_LONG_WORD = re.compile(r"(?<![0-9])[^\W\d_]{5}")
+_MOST_CHARACTERS = 2_000_000
 _WORTH_A_LOOK = 0.02
 
 
 def misspelt_words(seen: Profile) -> Iterator[Fix]:
     text = "\n".join(("", *seen.skeletons, ""))
     if len(text) > _MOST_CHARACTERS or all(map(str.isalpha, seen.skeletons)):
+        return
+    if 2 * sum(map(_is_code, seen.sample)) > len(seen.sample):
         return
     if len(counts := Counter(WORD.findall(text))) < 2:
         return
@@ -41,6 +44,10 @@ def misspelt_words(seen: Profile) -> Iterator[Fix]:
     for value in seen.having(touched):
         if fix := _mended(value, weighed, company):
             yield fix
+
+
+def _is_code(value: str) -> bool:
+    return any(map(str.isdigit, value)) and not _LONG_WORD.search(value) and " " not in value
 
 
 def _wrong_breaks(text: str, counts: Mapping[str, int]) -> Iterator[Lookalike]:
