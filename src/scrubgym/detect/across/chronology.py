@@ -15,9 +15,9 @@ _MOST_READ = 20_000
 _YEAR_FIRST = re.compile(r"(?:19|20)[0-9]{2}(?:$|[-/ ]?Q[1-4]|[-/][0-9]{2}|[01][0-9][0-3][0-9]$)")
 
 
-def calendars(table: Table) -> list[str]:
-    """A few columns of days, months or years: the same ones in any part that has them."""
-    return sorted(name for name, c in table.columns.items() if is_calendar(c))[:_CALENDARS]
+def calendars(table: Table) -> tuple[str, ...]:
+    """The first few columns of days, months or years."""
+    return tuple(name for name, c in table.columns.items() if is_calendar(c))[:_CALENDARS]
 
 
 @per_column

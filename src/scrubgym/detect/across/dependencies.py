@@ -22,6 +22,7 @@ from scrubgym.table import Rules, Table
 
 _FIRM = 0.6
 """The strength from which a link is a witness in the disputes of others."""
+_MOST_WITNESSES = 12
 _EXCUSED = 0.3
 
 
@@ -32,45 +33,54 @@ class _Case(NamedTuple):
     """Its links, each with its credit and the columns that excuse some of its dissent."""
     heard: tuple[Link, ...]
     sums: tuple[Equation, ...]
+    calendars: tuple[str, ...]
 
 
 def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
-    skipped, credit = disputed(table), credible_links(table)
-    keys: dict[str, list[Link]] = {}
+    return after_moves(table, _broken(table))
+
+
+def _broken(table: Table) -> Iterator[Finding]:
+    skipped, credit, days = disputed(table), credible_links(table), calendars(table)
+    keys: dict[str, dict[Link, Dissent]] = {}
     witnesses: dict[str, list[Link]] = {name: [] for name in table.names}
     for link in credit:
-        if link.column not in skipped:
-            count = tally(table, link)
-            if len(count.bloc_size) > count.occupied:
-                keys.setdefault(link.column, []).append(link)
-            if count.strength >= _FIRM:
-                for name in (*link.by, link.column):
-                    witnesses[name].append(link)
+        if link.column in skipped:
+            continue
+        count = tally(table, link)
+        if not count.unanimous and len((doubt := dissent(table, link, days)).rows):
+            keys.setdefault(link.column, {})[link] = doubt
+        if count.strength >= _FIRM:
+            witnesses[link.column].append(link)
+            for name in link.by:
+                witnesses[name] += [link] * (len(witnesses[name]) < _MOST_WITNESSES)
+    sums = equations(table)
     for name, own in keys.items():
         parties = dict.fromkeys([name, *(key for link in own for key in link.by)])
         case = _Case(
-            tuple((link, credit[link], regimes(table, link)) for link in own),
+            tuple((link, credit[link], regimes(table, link, doubt)) for link, doubt in own.items()),
             tuple(dict.fromkeys(link for party in parties for link in witnesses[party])),
-            tuple(equation for equation in equations(table) if name in equation.names),
+            tuple(equation for equation in sums if name in equation.names),
+            days,
         )
-        involved = [*parties, *calendars(table)]
+        involved = [*parties, *days]
         involved += [other for link in case.heard for other in (*link.by, link.column)]
         involved += [other for *_, excuse in case.own for other in excuse]
         involved += [other for equation in case.sums for other in equation.names]
-        yield from after_moves(table, _findings(table, involved, case))
+        yield from _findings(table, involved, case)
 
 
 @per_part
 def _findings(part: Table, case: _Case) -> list[Finding]:
     offers = []
     for link, credit, excuse in case.own:
-        doubt = dissent(part, link)
+        doubt = dissent(part, link, case.calendars)
         if doubt.slip.max() < FAINTEST and not case.sums:
             continue
         count, values = tally(part, link), part[link.column].values
         group = count.group[doubt.rows]
         new = [values[code] for code in count.winner[group].tolist()]
-        chance = doubt.slip * _value_is_wrong(part, link, doubt, case.heard)
+        chance = doubt.slip * _value_is_wrong(part, link, doubt, case)
         chance *= np.where(doubt.misspelt, max(credit, 0.9), credit)
         for equation in case.sums:
             chance[mended(part, equation, link.column, doubt.rows, new)] = CEILING
@@ -86,14 +96,15 @@ def _findings(part: Table, case: _Case) -> list[Finding]:
     ]
 
 
-def _value_is_wrong(part: Table, link: Link, doubt: Dissent, heard: tuple[Link, ...]) -> Floats:
+def _value_is_wrong(part: Table, link: Link, doubt: Dissent, case: _Case) -> Floats:
     """Rather than the key, as the other links of each dissenting row have it."""
     rows, count = doubt.rows, tally(part, link)
     proposed = count.winner[count.group[rows]]
     for_key, vouched = np.zeros(len(rows)), np.zeros(len(rows), dtype=bool)
     prior = 2.2
-    for other in heard:
-        if other == link:
+    for other in case.heard:
+        about = other.column == link.column or other.column in link.by
+        if other == link or not (about or other.by in (link.by, (link.column,))):
             continue
         witness = tally(part, other)
         held = witness.codes[rows]
@@ -110,8 +121,7 @@ def _value_is_wrong(part: Table, link: Link, doubt: Dissent, heard: tuple[Link, 
             vouched |= agrees & witness.settled[proposed] & (witness.winner[proposed] != held)
         elif other.by == link.by or (other.column in link.by and link.column not in other.by):
             differs = ~agrees & witness.settled[witness.group[rows]] & (held >= 0)
-            if differs.any():
-                theirs = dissent(part, other)
+            if differs.any() and len((theirs := dissent(part, other, case.calendars)).rows):
                 at = theirs.rows.searchsorted(rows[differs])
                 # A value that no other group has says less against the key.
                 for_key[differs] -= ~theirs.misspelt[at] * np.where(theirs.stray[at], 2.0, 3.5)

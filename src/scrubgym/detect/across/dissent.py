@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
-from scrubgym.detect.across.chronology import calendars, moments
+from scrubgym.detect.across.chronology import moments
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.moves import changed
@@ -23,6 +23,8 @@ from scrubgym.table.numbers import plain_number
 _DIGITS = str.maketrans("123456789", "0" * 9)
 _HABIT = 0.16
 """The rate of dissent, relative to chance, at which a link is as likely a habit as a law."""
+_LOOSEST = 0.55
+"""A weaker link tells only of misspellings."""
 _WORTH_A_LOOK = 0.35
 """A lone change of value is offered, as a wrong entry that was copied on looks the same."""
 
@@ -36,9 +38,8 @@ class Dissent(NamedTuple):
     misspelt: Mask
 
 
-def dissent(table: Table, link: Link) -> Dissent:
-    """`table` must hold the calendars of the whole table."""
-    return _dissent(table, (*link.by, link.column, *calendars(table)), link)
+def dissent(table: Table, link: Link, calendars: tuple[str, ...]) -> Dissent:
+    return _dissent(table, (*link.by, link.column, *calendars), link)
 
 
 @per_part
@@ -46,21 +47,20 @@ def _dissent(part: Table, link: Link) -> Dissent:
     count, column = tally(part, link), part[link.column]
     lost = count.bloc_code != count.winner[count.bloc_group]
     group, code, size = count.bloc_group[lost], count.bloc_code[lost], count.bloc_size[lost]
-    if not len(group):
-        return Dissent(group, np.zeros(0), lost[:0], lost[:0])
-    rows = np.flatnonzero(
-        (count.codes != count.winner[count.group]) & ((count.codes | count.group) >= 0)
-    )
     width = len(column.values)
-    bloc = np.searchsorted(
-        group * width + code, count.group[rows].astype(np.int64) * width + count.codes[rows]
-    )
     winner, votes = count.winner[group], count.votes[group]
     stray = np.bincount(code, size, width)[code] > 0.7 * column.counts[code]
     stray &= (votes > size) | (column.counts[winner] > 2 * column.counts[code])
     misspelt = _misspelt(column, code, winner, stray & (size <= np.maximum(votes / 3, 1)))
+    if not misspelt.any() and (count.strength < _LOOSEST or not len(group)):
+        return Dissent(group[:0], np.zeros(0), lost[:0], lost[:0])
+    rows = np.flatnonzero(
+        (count.codes != count.winner[count.group]) & ((count.codes | count.group) >= 0)
+    )
+    bloc = np.searchsorted(
+        group * width + code, count.group[rows].astype(np.int64) * width + count.codes[rows]
+    )
     plain = size * ~misspelt
-
     times = [moments(part[name]) for name in part.names[len(link.by) + 1 :] if not misspelt.all()]
     change = changed(count, times, rows, bloc, votes, ~misspelt)
     slip = _slip_or_exception(count, group, code, size, misspelt, change, stray)
@@ -150,6 +150,6 @@ def _law_or_habit(count: Tally, group: Indices, slips: Floats, exceptions: float
     telling = held & (count.winner != usual)
     rate = max(rate, max(slips @ telling[group] - 1, 0) / max(count.size @ telling, 1))
     broken = max(exceptions - 1.5, 0) / np.count_nonzero(held)
-    outcomes = np.count_nonzero(count.wins)
+    outcomes = len(set(count.winner[count.settled].tolist()))
     doubt = (rate / _HABIT) ** 3 + (broken / 0.12) ** 2
     return float((0.7 if outcomes < 3 else 1.0) / (1 + doubt))

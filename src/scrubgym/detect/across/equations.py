@@ -16,7 +16,7 @@ from scrubgym.table import Column, Table, per_column
 from scrubgym.table.notation import Notation, notation_of
 
 _ROWS = 64
-_WINDOW = 20
+_WINDOW = 16
 """The columns of an equation lie within half so many numeric columns of each other, at least."""
 _HOLDS = 0.7
 _EVIDENCE = 12.0
@@ -86,7 +86,12 @@ def is_measure(column: Column) -> bool:
 
 def equations(table: Table) -> list[Equation]:
     """One for each set of columns."""
-    names = [name for name, column in table.columns.items() if _glimpse(column)]
+    return _equations(table, [name for name, column in table.columns.items() if _glimpse(column)])
+
+
+@per_part
+def _equations(table: Table) -> list[Equation]:
+    names = table.names
     found: dict[frozenset[str], Equation] = {}
     for start in range(0, max(len(names) - _WINDOW // 2, len(names) > 2), _WINDOW // 2):
         for equation in _screen(table, names[start : start + _WINDOW]):
@@ -121,14 +126,14 @@ def _products(
     known = np.isfinite(telling).astype(float)
     tried = (known[:, None] * known) @ known.T
     results = {"*": telling[:, None] * telling, "/": telling[:, None] / telling}
-    for sign, scale in _FORMS:
-        misses = np.abs(results[sign][:, :, None] * 10.0**scale - telling)
-        hits = np.count_nonzero(misses <= slack[:, None], axis=3)
-        for left, right, result in np.argwhere(hits >= np.maximum(_HOLDS * tried, needed)).tolist():
-            if len({left, right, result}) == 3:
-                equation = Equation(names[result], (names[left], sign, names[right]), scale)
-                # A rounded quotient fits wherever its product does, and in some wrong rows too.
-                yield hits[left, right, result] * (1.4 if sign == "*" else 1), equation
+    forms = np.array([results[sign] * 10.0**scale for sign, scale in _FORMS])
+    hits = (np.abs(forms[:, :, :, None] - telling) <= slack[:, None]).sum(axis=4)
+    for form, *columns in np.argwhere(hits >= np.maximum(_HOLDS * tried, needed)).tolist():
+        if len(set(columns)) == 3:
+            (sign, scale), (left, right, result) = _FORMS[form], map(names.__getitem__, columns)
+            # A rounded quotient fits wherever its product does, and in some wrong rows too.
+            merit = hits[form, *columns] * (1.4 if sign == "*" else 1)
+            yield merit, Equation(result, (left, sign, right), scale)
 
 
 def _sums(

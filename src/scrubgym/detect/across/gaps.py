@@ -26,10 +26,13 @@ def derivable_gaps(table: Table, rules: Rules) -> Iterator[Finding]:
         wanted = link.column not in skipped and len(gaps(table[link.column]))
         if wanted and tally(table, link).strength >= _WEAKEST:
             keys.setdefault(link.column, {})[link] = credit
+    found: list[Finding] = []
     for name, own in keys.items():
         involved = [name, *(key for link in own for key in link.by)]
-        found = _findings(table, involved, tuple(own), tuple(own.values()), accidental(table, name))
-        yield from after_moves(table, found)
+        found += _findings(
+            table, involved, tuple(own), tuple(own.values()), accidental(table, name)
+        )
+    return after_moves(table, found)
 
 
 @per_part

@@ -4,18 +4,21 @@ Each key column gets a sample of *twins*, pairs of rows that agree on it. Whethe
 on another column is a set of bits, so a two-column key costs one AND and one count.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from scrubgym.detect.across.memory import per_part
-from scrubgym.detect.across.sample import REACH, neighbours, shuffled
+from scrubgym.detect.across.sample import LEADING, neighbours, shuffled
 from scrubgym.table import Column, Table, per_column, per_pair
 from scrubgym.table.column import Indices
 
 WEAKEST = 0.25
 _FEWEST_TWINS = 4
 _KEYS_PER_COLUMN = 5
+_PARTNERS = 10
+"""In a wide table, the columns of one key lie at most so far apart."""
 
 
 class Link(NamedTuple):
@@ -84,23 +87,27 @@ def links(table: Table) -> tuple[Link, ...]:
 
 @per_part
 def _links(table: Table) -> tuple[Link, ...]:
-    columns = table.columns
-    seen = {
-        name: {other: _agreement(key, columns[other]) for other in neighbours(table.names, place)}
-        for place, (name, key) in enumerate(columns.items())
-        if _twins(key) is not None
-    }
-    keys: dict[str, list[tuple[float, tuple[str, ...]]]] = {name: [] for name in columns}
-    for name, agreements in seen.items():
-        if _only_repeated_rows(columns[name], agreements):
-            continue
-        for other, agreement in agreements.items():
-            if agreement.strength >= WEAKEST:
-                keys[other].append((agreement.strength, (name,)))
-        if len(agreements) <= 3 * REACH:
-            for strength, second, other in _with_second_key(table, name, seen):
-                keys[other].append((strength - 0.05, (name, second)))
+    keys: dict[str, list[tuple[float, tuple[str, ...]]]] = {name: [] for name in table.names}
+    for place, (name, key) in enumerate(table.columns.items()):
+        if _twins(key) is not None:
+            partners = neighbours(table.names, place, _PARTNERS)[: 2 * _PARTNERS + LEADING]
+            near = (name, *neighbours(table.names, place))
+            for strength, by, other in _keyed_by(table, near, tuple(partners)):
+                keys[other].append((strength, by))
     return tuple(Link(by, name) for name, found in keys.items() for by in _likeliest(found))
+
+
+@per_part
+def _keyed_by(part: Table, partners: tuple[str, ...]) -> list[tuple[float, tuple[str, ...], str]]:
+    """What the first column may determine, alone or with one of its partners."""
+    (name, key), *others = part.columns.items()
+    agreements = {other: _agreement(key, column) for other, column in others}
+    if _only_repeated_rows(key, agreements):
+        return []
+    found = [
+        (a.strength, (name,), other) for other, a in agreements.items() if a.strength >= WEAKEST
+    ]
+    return [*found, *_with_second_key(part, name, agreements, partners)]
 
 
 def _likeliest(found: list[tuple[float, tuple[str, ...]]]) -> list[tuple[str, ...]]:
@@ -120,25 +127,27 @@ def _only_repeated_rows(key: Column, agreements: dict[str, _Agreement]) -> bool:
 
 
 def _with_second_key(
-    table: Table, name: str, seen: dict[str, dict[str, _Agreement]]
-) -> list[tuple[float, str, str]]:
+    part: Table, name: str, agreements: dict[str, _Agreement], partners: tuple[str, ...]
+) -> Iterator[tuple[float, tuple[str, ...], str]]:
     """Where two columns together explain much that each leaves unexplained."""
-    loose = [
-        (other, agreement)
-        for other, agreement in seen[name].items()
+    loose = {
+        other: agreement
+        for other, agreement in agreements.items()
         if agreement.strength < 0.95 and agreement.same.bit_count() >= 3 * _FEWEST_TWINS
-    ]
-    size = len(table.columns[name].values), name
-    found = []
-    for second, (_, both, _, _) in loose:
-        if second not in seen or (len(table.columns[second].values), second) > size:
+    }
+    columns = part.columns
+    size = len(columns[name].values), name
+    for second in filter(loose.__contains__, partners):
+        if (len(columns[second].values), second) > size:
             continue
-        for other, (known, same, chance, alone) in loose:
+        both = loose[second].same
+        for other, (known, same, chance, alone) in loose.items():
             agreed, pairs = (both & same).bit_count(), (both & known).bit_count()
             if 2 * agreed <= pairs or other == second:
                 continue
-            loss = 1 - max(alone, seen[second].get(other, _NONE).strength, 0)
             strength = _strength(agreed, pairs, chance)
+            if 1 - strength > 0.5 * (1 - alone):
+                continue
+            loss = 1 - max(alone, _agreement(columns[second], columns[other]).strength, 0)
             if 1 - strength <= 0.5 * loss and pairs * loss * (1 - chance) >= 6:
-                found.append((strength, second, other))
-    return found
+                yield strength - 0.05, (name, second), other

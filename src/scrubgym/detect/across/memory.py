@@ -1,7 +1,7 @@
 """Results that depend on several columns, kept for as long as all of those live."""
 
-from collections.abc import Callable, Hashable, Iterable
-from functools import wraps
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial, wraps
 from typing import Any, TypeVar
 from weakref import ref
 
@@ -19,14 +19,11 @@ def per_part(compute: Callable[..., T]) -> Callable[..., T]:
     results: dict[Hashable, tuple[T, list[ref[Any]]]] = {}
 
     @wraps(compute)
-    def remembered(table: Table, names: Iterable[str], *settings: Hashable) -> T:
-        columns = {name: table.columns[name] for name in names}
-        key = (*columns, *map(id, columns.values()), id(table.ids), settings)
+    def remembered(table: Table, names: Sequence[str], *settings: Hashable) -> T:
+        key = (*names, *map(id, map(table.columns.__getitem__, names)), id(table.ids), settings)
         if (known := results.get(key)) is None:
-
-            def forget(_: object) -> None:
-                results.pop(key, None)
-
+            columns = {name: table.columns[name] for name in names}
+            forget = partial(results.pop, key)
             result = compute(Table(columns, table.ids, table.next_id), *settings)
             watched = [ref(anchor, forget) for anchor in (table.ids, *columns.values())]
             known = results[key] = result, watched

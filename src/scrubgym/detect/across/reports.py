@@ -55,6 +55,8 @@ def _reports(table: Table) -> Reports | None:
     varied = [name for name, c in table.columns.items() if 1 < len(c.values) < 0.9 * len(table)]
     found = []
     for subject, claims in described.items():
+        if len(varied) - len(subject) - 1 > 3 * len(claims):
+            continue
         free = [name for name in varied if name not in subject and name not in claims]
         if len(free) - 1 > 2 * len(claims):
             continue

@@ -21,9 +21,9 @@ def shuffled(height: int) -> Indices:
     return np.random.default_rng(0).choice(height, size, replace=False)
 
 
-def neighbours(names: Sequence[str], place: int) -> list[str]:
+def neighbours(names: Sequence[str], place: int, reach: int = REACH) -> list[str]:
     """The columns that the one at `place` is compared with. The relation is mutual."""
-    if place < LEADING or len(names) <= 2 * REACH:
+    if place < LEADING or len(names) <= 2 * reach:
         return [*names[:place], *names[place + 1 :]]
-    start = max(place - REACH, LEADING)
-    return [*names[:LEADING], *names[start:place], *names[place + 1 : place + REACH + 1]]
+    start = max(place - reach, LEADING)
+    return [*names[:LEADING], *names[start:place], *names[place + 1 : place + reach + 1]]

@@ -100,14 +100,8 @@ class Tally:
         return (self.votes > 1) & (self.votes > 0.6 * self.size)
 
     @cached_property
-    def wins(self) -> NDArray[np.bool_]:
-        """By value, and last for null: whether a settled group has it."""
-        return np.bincount(self.winner[self.settled], minlength=len(self.shares) + 1) > 0
-
-    @cached_property
-    def occupied(self) -> int:
-        """How many groups hold any value."""
-        return int(np.count_nonzero(self.size))
+    def unanimous(self) -> bool:
+        return len(self.bloc_size) == np.count_nonzero(self.size)
 
 
 def chance_from(log_odds: Floats | float) -> Floats:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from typing import NamedTuple
 
+from scrubgym.detect.across.equations import notation
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.proposals import cells_at
 from scrubgym.detect.across.sample import neighbours, shuffled
@@ -52,7 +53,8 @@ def _glimpse(column: Column) -> list[Cell]:
 @per_column
 def _is_composite(column: Column) -> bool:
     texts = set(filter(None, _glimpse(column)))
-    return len(texts) >= _FEWEST and 2 * sum(len(text) > 4 for text in texts) > len(texts)
+    joined = sum(len(text) > 4 and not text.isalpha() for text in texts)
+    return joined >= max(_FEWEST, len(texts) / 2) and not notation(column)
 
 
 @per_pair
