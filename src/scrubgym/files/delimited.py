@@ -87,7 +87,7 @@ def _read_regular(text: str, settings: ReadSettings, width: int) -> pl.DataFrame
         field = f'(?:"[^"]*+(?:""[^"]*+)*+"|{field})'
     # Written out, a row of fields is matched twice as fast as with a counted repeat.
     row = separator.join([field] * width)
-    if not (text.strip() and re.fullmatch(f"(?:{row}(?:\\r?\\n|\\Z)|\\r?\\n)*+", text)):
+    if not (re.search(r"\S", text) and re.fullmatch(f"(?:{row}(?:\\r?\\n|\\Z)|\\r?\\n)*+", text)):
         return None
     if text[0] in "\ufeff\r\n":  # Polars would skip these.
         return None
