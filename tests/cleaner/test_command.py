@@ -63,7 +63,7 @@ def test_the_flags_for_reading_are_used_and_stored(orders, run):
     ],
 )
 def test_review_does_as_it_is_told(orders, run, typed, cities):
-    names = ["Portland", "Boston"] * 30 + ["Portlnad", "Bostno"]
+    names = ["Portland", "Boston"] * 60 + ["Portlnad", "Portlnad", "Bostno"]
     orders.write_text("\n".join(["city", *names]))
     run("clean orders.csv --review", typed)
     assert output().split()[-2:] == cities.split()

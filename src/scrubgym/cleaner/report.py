@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter
+from importlib.metadata import version
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, StrictUndefined
 
-import scrubgym
 from scrubgym.cleaner.changes import cells_changed
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def render_report(cleaning: "Cleaning") -> str:
     page = environment.from_string((files("scrubgym.cleaner") / "report.html").read_text("utf-8"))
     return page.render(
         name=cleaning.path.name if cleaning.path else "data frame",
-        version=scrubgym.__version__,
+        version=version("scrubgym"),
         rows=len(cleaning.document.table),
         changed=changed.total(),
         removed=cleaning.rows_removed,
