@@ -153,4 +153,4 @@ def _fits(values: list[str], mark: DecimalMark, usual: list[float]) -> bool:
         return True
     above = sum(size > other for size in sizes for other in usual) / len(sizes) / len(usual)
     apart = abs(above - 0.5) > max(0.3, (1 / len(sizes) + 1 / len(usual)) ** 0.5)
-    return not apart and min(usual) / 4 <= median(sizes) <= max(usual) * 4
+    return not apart and min(usual) / 3 <= median(sizes) <= max(usual) * 4

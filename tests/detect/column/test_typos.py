@@ -1,0 +1,52 @@
+"""What makes a look-alike more or less likely to be a typo."""
+
+import pytest
+
+from scrubgym.detect import SURE
+from scrubgym.detect.column.typos.slips import slip
+from scrubgym.table import Table
+from tests.detect.column.columns import cells, findings, repaired, survey
+
+
+def confidence(found, old):
+    return max((f.confidence for f in found if old in {c.old for c in f.changes}), default=0)
+
+
+@pytest.mark.parametrize(
+    ("seen", "meant", "move", "site"),
+    [
+        ("Room 12", "Room 13", "replace", "number"),
+        ("Bat", "Cat", "replace", "short"),
+        ("Paula", "Paul", "insert", "edge"),
+        ("Ireland", "Iceland", "replace", "variant"),
+        ("Phillip", "Philip", "insert", "variant"),
+        ("St Paul", "St. Paul", "delete", "spacing"),
+        ("Lisbno", "Lisbon", "swap", "letter"),
+        ("20w22", "2022", "insert", "foreign"),
+        ("Male", "Female", None, None),
+        ("#rain", "rain", None, None),
+    ],
+)
+def test_a_slip_is_classed_by_how_readily_real_values_differ_so(seen, meant, move, site):
+    assert (slip(seen, meant) or (None, None))[:2] == (move, site)
+
+
+def test_a_wrong_digit_is_repaired_only_in_a_column_with_plain_typos():
+    sizes = [*cells("750ML|750ML|750ML|1.5L", 60), "705ML"]
+    assert repaired(sizes)[-1] == "705ML"
+    typos = cells("7k50ML|75q0ML|750MwL|7z50ML|75b0ML|750MrL|7c50ML|75p0ML|750MdL|7f50ML")
+    assert repaired([*typos, *sizes])[-1] == "750ML"
+
+
+def test_a_look_alike_as_frequent_as_its_neighbour_is_a_value():
+    assert confidence(findings(cells("Trail|Trial", 20) + ["Trail"] * 5), "Trial") == 0
+
+
+def test_the_rest_of_the_row_speaks_for_or_against_a_typo():
+    def weighed(capital):
+        countries = [*cells("Iceland|Norway|Portugal", 15), "Ireland"]
+        capitals = [*cells("Reykjavik|Oslo|Lisbon", 15), capital]
+        return confidence(survey(Table.of({"a": countries, "b": capitals})), "Ireland")
+
+    assert weighed("Dublin") < 0.3
+    assert weighed("Reykjavik") >= SURE
