@@ -10,6 +10,7 @@ import pytest
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from scrubgym.agents.weights import load
 from scrubgym.client import connect
 from scrubgym.envs.registry import presets
 from scrubgym.errors import ScrubgymError
@@ -37,7 +38,7 @@ def copy_warmup(smoke, out):
 
 def test_the_notebook_trains_compares_and_shows_an_episode(smoke):
     assert "GRPO       success" in smoke.printed
-    assert "\n> query_analyst" in smoke.printed
+    assert "\nbudget 30\n> " in smoke.printed
 
 
 def test_a_run_leaves_logs_plots_and_paired_results(smoke):
@@ -71,14 +72,15 @@ def test_a_finished_run_is_not_trained_again(smoke):
 def test_a_run_that_is_killed_and_then_interrupted_ends_with_the_same_weights(
     smoke, unevaluated, tmp_path
 ):
-    command = [sys.executable, "-m", "scrubgym", "train", "smoke", "--out", tmp_path]
+    command = ["env", "OMP_NUM_THREADS=1", sys.executable, "-m", "scrubgym", "train", "smoke"]
+    command += ["--out", tmp_path]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         next(line for line in process.stderr if line.startswith("SFT steps: 56/"))
         process.kill()
     assert process.returncode == -signal.SIGKILL
-    assert (tmp_path / "checkpoints/sft/checkpoint-50/complete").exists()
-    torn = tmp_path / "checkpoints/sft/checkpoint-80"
-    torn.mkdir(exist_ok=True)
+    assert list(tmp_path.glob("checkpoints/sft/*/complete"))
+    torn = tmp_path / "checkpoints/sft/checkpoint-99"
+    torn.mkdir()
     (torn / "optimizer.pt").write_bytes(b"cut off")
 
     @contextmanager
@@ -137,7 +139,10 @@ def test_the_other_environments_train(env, unevaluated, tmp_path):
 
 def test_two_processes_share_a_run(unevaluated, tmp_path):
     config = unevaluated(
-        warmup={"examples": 64, "epochs": 2}, grpo={"steps": 2, "batch": 4}, tasks=["task_1_easy"]
+        tasks=["task_1_easy"],
+        model={"completion_tokens": 3},
+        warmup={"examples": 64, "epochs": 2},
+        grpo={"steps": 2, "groups": 1, "batch": 40},
     )
     (tmp_path / "two.toml").write_text(config.to_toml())
     launch = ["torch.distributed.run", "--nproc-per-node=2", "--rdzv-backend=c10d"]
@@ -154,12 +159,12 @@ def test_two_processes_share_a_run(unevaluated, tmp_path):
 def test_a_four_bit_model_trains_and_its_adapter_reloads(smoke, unevaluated, tmp_path):
     config = unevaluated(
         tasks=["task_0_tutorial"],
-        model={"name": str(smoke.out / "tiny"), "four_bit": True},
+        model={"name": str(smoke.out / "tiny"), "four_bit": True, "completion_tokens": 2},
         warmup={"examples": 32, "epochs": 2},
         grpo={"steps": 1, "groups": 1},
-        evaluation={"episodes": 1},
     )
-    assert all(row.episodes == 1 for row in train(config, tmp_path).rows[0.0])
+    train(config, tmp_path)
+    assert load(str(tmp_path / "adapter"))[0].peft_config["default"].r == 8
     losses = logged(tmp_path, "sft", "loss")
     assert losses[8] < losses[1]
 

@@ -1,7 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 import torch
 from transformers import AutoModelForCausalLM
 
+from scrubgym.agents.base import Reply
 from scrubgym.agents.hf import prompt_ids
 from scrubgym.agents.prefixes import PrefixTree
 from scrubgym.envs.registry import make
@@ -50,10 +53,14 @@ def test_a_group_shares_its_instance_and_plays_what_the_model_wrote(smoke, learn
 
 
 class Paying(Arena):
-    """Real episodes, in which one opening earns a prize."""
+    """Real episodes that are submitted after the model's opening, of which one earns a prize."""
 
     def play(self, agent, instances, samples):
-        groups = super().play(agent, instances, samples)
+        def act(turns):
+            late = turns[0].observation.step_number
+            return [Reply("submit")] * len(turns) if late else agent.act(turns)
+
+        groups = super().play(SimpleNamespace(act=act, batch_size=128), instances, samples)
         for step in (step for group in groups for trace in group for step in trace.steps[:1]):
             step.reward = 10.0 * (step.action == "inspect_dataset")
         return groups

@@ -3,11 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import fmean, pstdev
 
-from scrubgym.runs.trace import Trace
+from scrubgym.runs.trace import Trace, TraceStep
 
 _NEGLIGIBLE = 1e-6
+# Dividing by the spread lets a wasted step count beside a lost episode; the floor keeps it smaller.
+_SPREAD_FLOOR = 0.02
+_REFUSED = -0.5
 
 
 @dataclass(frozen=True, order=True)
@@ -26,24 +29,32 @@ def decisions(group: Sequence[Trace], forks_only: bool) -> list[Decision]:
     Where every visit gave the same reply, the advantages cancel and there is nothing to train on.
     An observation that was met once has no such baseline. It gets its episode's return against the
     rest of the group, or with `forks_only` is left out.
+
+    A refused reply needs no baseline: it spent a step and changed nothing. Without this, a reply
+    that every rollout repeats would never be unlearned, and greedy play would loop on it.
     """
-    visits: dict[str, list[tuple[tuple[int, ...], float, int]]] = defaultdict(list)
+    visits: dict[str, list[tuple[TraceStep, float, int]]] = defaultdict(list)
     returns = [trace.total_reward for trace in group]
     for number, trace in enumerate(group):
         to_come = returns[number]
         for view, step in trace.decisions():
-            visits[view.text].append((step.token_ids or (), to_come, number))
+            visits[view.text].append((step, to_come, number))
             to_come -= step.reward
     totals: dict[tuple[str, tuple[int, ...]], float] = defaultdict(float)
     for text, met in visits.items():
-        if len(met) > 1:
-            rewards = [to_come for _, to_come, _ in met]
-            for place, (tokens, _, _) in enumerate(met):
-                totals[text, tokens] += _against_the_rest(rewards, place)
-        elif not forks_only:
-            totals[text, met[0][0]] += _against_the_rest(returns, met[0][2])
+        rewards = [to_come for _, to_come, _ in met]
+        forked = len({step.token_ids for step, _, _ in met}) > 1
+        for place, (step, _, number) in enumerate(met):
+            key = text, step.token_ids or ()
+            if step.error is not None:
+                totals[key] = _REFUSED
+            elif forked:
+                totals[key] += _against_the_rest(rewards, place)
+            elif len(met) == 1 and not forks_only:
+                totals[key] += _against_the_rest(returns, number)
     return [Decision(*key, total) for key, total in totals.items() if abs(total) > _NEGLIGIBLE]
 
 
 def _against_the_rest(values: Sequence[float], place: int) -> float:
-    return (values[place] - fmean(values)) * len(values) / (len(values) - 1)
+    gain = (values[place] - fmean(values)) * len(values) / (len(values) - 1)
+    return gain / (pstdev(values) + _SPREAD_FLOOR)

@@ -44,7 +44,6 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
             per_device_train_batch_size=grpo.generations,
             max_completion_length=config.model.completion_tokens,
             temperature=grpo.temperature,
-            entropy_coef=grpo.entropy_bonus,
             loss_type="dapo",
             beta=0.0,
             learning_rate=grpo.learning_rate,
@@ -74,7 +73,6 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         loss = 0.0
         for number in range(passes):
             part = rows[number * len(rows) // passes : (number + 1) * len(rows) // passes]
-            self.entropy_coef = self.args.entropy_coef / passes
             loss += super().training_step(model, self._tensors(part or [idle]), None)
         return loss
 
