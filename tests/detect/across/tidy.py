@@ -201,7 +201,7 @@ def daily_rows_at_midnight(rng, row, rows):
 @tidy
 def versions_of_a_name(rng, row, rows):
     group = rng.randrange(rows // 10)
-    kind = rng.choices(("", " Jr", " II", "s"), (85, 5, 5, 5))[0]
+    kind = rng.choices(("", " Jr", " II"), (86, 7, 7))[0]
     return {"household": 7000 + group, "name": word(group) + kind, "age": rng.randint(1, 90)}
 
 

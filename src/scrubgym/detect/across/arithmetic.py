@@ -143,6 +143,7 @@ def _suspect(part: Table, equation: Equation, name: str, rows: Indices, holds: M
     new, implied = _op(part, solved).results(part, rows), _implied(part, solved)[rows]
     possible = np.array([text is not None for text in new])
     # Rounded as its column is, an operand must still give the result.
-    possible &= _would_hold(part, equation, name, rows, np.nan_to_num(implied).round(places))
+    with np.errstate(all="ignore"):
+        possible &= _would_hold(part, equation, name, rows, implied.round(places))
     amount = _amounts(column)
     return Suspect(cells_at(column, rows), new, amount[rows], implied, possible, amount[holds])

@@ -125,7 +125,7 @@ def _value_is_wrong(part: Table, link: Link, doubt: Dissent, case: _Case) -> Flo
                 at = theirs.rows.searchsorted(rows[differs])
                 # A value that no other group has says less against the key.
                 for_key[differs] -= ~theirs.misspelt[at] * np.where(theirs.stray[at], 2.0, 3.5)
-            for_key += 2.0 * agrees * (1 - witness.shares[held])
+            for_key += 2.6 * agrees * (1 - witness.shares[held])
     odds = np.where(doubt.stray, 4.5, prior) + np.clip(for_key, -6, 4) - 6.0 * vouched
     return chance_from(np.where(doubt.misspelt, np.maximum(odds, 5.5 - 6.0 * vouched), odds))
 

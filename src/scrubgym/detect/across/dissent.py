@@ -66,14 +66,14 @@ def _dissent(part: Table, link: Link) -> Dissent:
     slip = _slip_or_exception(count, group, code, size, misspelt, change, stray)
     moved = (change > 0) & (slip < _WORTH_A_LOOK) & (4 * size <= votes)
     law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)))
-    slip *= law
+    slip *= law * np.where(misspelt, 1, min(max(count.strength - 0.5, 0) / 0.24, 1))
     if misspelt.any():
         doubt = 0.5 * _near_by_chance(column, count) + 0.05 + 0.2 * (1 - law)
         slip[misspelt] = 1 - (1 - slip[misspelt]) * doubt
     rivals = np.bincount(group, plain, len(count.size))[group]
     tie = np.where(misspelt, 0.85, 0.4)
     slip *= np.where(votes > size, np.minimum(1.5 * votes / (votes + rivals), 1), tie)
-    if moved.sum() <= 2:
+    if times and count.strength > 0.7 and moved.sum() <= 2:
         slip[moved] = _WORTH_A_LOOK
     # Two against one is also how namesakes look.
     slip[(votes == 2) & ~misspelt] *= 0.87
@@ -92,7 +92,12 @@ def _near(text: str, other: str) -> bool:
     words, others = set(text.split()), set(other.split())
     if words < others or others < words:
         return False
-    limit = max((len(other) + 1) // 3, len(other) > 1)
+    if len(text) == len(other):
+        # One mark for every letter that was lost, as a failed decoding leaves `?`.
+        marks = [new for new, old in zip(text, other, strict=True) if new != old]
+        if len(set(marks)) == 1 and 2 * len(marks) <= len(other):
+            return True
+    limit = max(len(other) // 5, (len(other) > 1) + (len(other) > 6))
     return OSA.distance(text.strip().lower(), other.lower(), score_cutoff=limit) <= limit
 
 

@@ -1,11 +1,13 @@
 """Rows that repeat an earlier one, exactly or but for letter case and white space."""
 
 from collections.abc import Iterator, Sequence
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.detect.across.identifiers import identifier
+from scrubgym.detect.across.links import chance_of_agreeing
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.ops import Op
@@ -79,7 +81,8 @@ def _renumbered(table: Table, whole: Indices) -> list[Finding]:
         return []
     rows, originals = _alike(table, others)
     fresh = ~np.isin(rows, whole)
-    if not 0 < fresh.sum() <= 0.05 * len(table):
+    by_chance = len(table) ** 2 / 2 * prod(chance_of_agreeing(table[name]) for name in others)
+    if not 10 * by_chance < fresh.sum() <= max(0.02 * len(table), 3):
         return []
     op = DropDuplicates(columns=others, normalise=True)
     return [_finding(table, rows, originals, fresh, op, _MAY_BE_REAL, f"equal but for {key[0]}")]

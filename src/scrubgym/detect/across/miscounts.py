@@ -15,6 +15,9 @@ from scrubgym.detect.across.tally import Floats
 from scrubgym.table import Cell
 from scrubgym.table.column import Mask
 
+_WORTH_A_LOOK = 0.3
+"""Where few rows break an equation, each is offered even if nothing explains it."""
+
 
 class Suspect(NamedTuple):
     """One column of an equation, in the rows that break it."""
@@ -45,7 +48,12 @@ def blame(suspects: Sequence[Suspect]) -> list[Floats]:
     habit = _repeated(difference) | (_repeated(ratio) & ~_shifted(ratio)) | (result.amount == 0)
     odds[0] = np.where(habit, np.minimum(odds[0], 0.6), odds[0])
     odds[1:] = [np.where(habit, np.minimum(each, 0.3), each) for each in odds[1:]]
-    return [each / (sum(odds) + exception) for each in odds]
+    chances = [each / (sum(odds) + exception) for each in odds]
+    if len(result.old) <= 0.1 * len(result.usual):
+        unexplained = result.possible & (np.max(chances, axis=0) < _WORTH_A_LOOK)
+        chances = [np.where(unexplained, 0, chance) for chance in chances]
+        chances[0][unexplained] = _WORTH_A_LOOK
+    return chances
 
 
 def _odds(suspect: Suspect) -> Floats:

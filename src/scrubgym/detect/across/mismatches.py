@@ -39,8 +39,10 @@ class Judge:
             near = _slipped(piece, cell)
             if not (near or custom.range) or plain_number(piece) == plain_number(cell) is not None:
                 return Repair(template.column, new, _EXCEPTION)
-            if lead := custom.standing(piece) - custom.standing(cell):
-                return Repair(name, piece, 0.95) if lead > 0 else Repair(template.column, new, 0.95)
+            if custom.standing(piece) > 5 * custom.standing(cell):
+                return Repair(name, piece, 0.95)
+            if custom.standing(cell) > 5 * custom.standing(piece):
+                return Repair(template.column, new, 0.95)
             return Repair(template.column, new, None if near else _EXCEPTION)
         if not all(cells):
             return None
@@ -83,11 +85,11 @@ class _Custom:
         return bool(self.standing(text)) or not (self.forms or self.range)
 
     def standing(self, text: str) -> int:
-        """2 for a text that repeats, 1 for one of the usual form or size, else 0."""
+        """0 for a text of unusual form or size; more, the more often the field holds it."""
         if self.range:
             number = plain_number(text)
             return int(number is not None and self.range[0] <= number <= self.range[1])
         code = self.column.index.get(text)
         if code is not None and self.column.counts[code] > 1:
-            return 2
+            return 3 * int(self.column.counts[code])
         return int(text.translate(_DIGITS) in self.forms)
