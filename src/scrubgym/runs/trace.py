@@ -55,10 +55,21 @@ class Trace(Identity):
 
 def read_traces(path: Path) -> Iterator[Trace]:
     """The traces in a file. A last line with no line end was cut off by a kill, and is skipped."""
+    return (trace for _, trace in locate_traces(path))
+
+
+def locate_traces(path: Path) -> Iterator[tuple[int, Trace]]:
+    """Each trace with the offset of its line, for `trace_at`."""
     with path.open("rb") as lines:
         for number, line in enumerate(lines, 1):
             try:
-                yield Trace.model_validate_json(line)
+                yield lines.tell() - len(line), Trace.model_validate_json(line)
             except ValidationError as error:
                 if line.endswith(b"\n"):
                     raise ScrubgymError(f"{path}, line {number}: {explain(error)}") from None
+
+
+def trace_at(path: Path, offset: int) -> Trace:
+    with path.open("rb") as lines:
+        lines.seek(offset)
+        return Trace.model_validate_json(lines.readline())

@@ -9,7 +9,7 @@ from openenv.core.env_server.http_server import HTTPEnvServer
 
 import scrubgym
 from scrubgym.envs.episode import Preset
-from scrubgym.server import plain, refusals, schemas
+from scrubgym.server import dashboard, plain, refusals, schemas
 from scrubgym.server.description import describe_bodies
 from scrubgym.server.guard import Guard
 from scrubgym.server.openenv_env import OpenEnvEnvironment
@@ -27,6 +27,7 @@ def create_app(settings: Settings | None = None, tasks: dict[str, Preset] | None
     sessions = Store[Session](settings, lambda session: session.in_play)
     turns = Turns(settings.max_sessions)
     app = _serving("scrubgym", tasks, sessions, turns)
+    dashboard.install(app)
     for name in dict.fromkeys(preset.env for preset in tasks.values()):
         own = {task: preset for task, preset in tasks.items() if preset.env == name}
         app.mount(f"/envs/{name}", _serving(name, own, sessions, turns))

@@ -16,6 +16,7 @@ from scrubgym.envs.episode import Preset
 from scrubgym.envs.registry import find
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import derive
+from scrubgym.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,8 @@ class Session:
     def __init__(self, tasks: dict[str, Preset]) -> None:
         self.tasks = tasks
         self._play: tuple[Environment, Reset, Step] | None = None
+        self.earlier: Table | None = None
+        """The table before the last step."""
 
     @property
     def env(self) -> Environment:
@@ -85,6 +88,7 @@ class Session:
         request = Reset.model_validate(picked | request.model_dump(exclude_none=True))
         with self._contained():
             self._play = env, request, env.reset(request.seed, request.split)
+            self.earlier = None
             return encode(self.last, env.identity)
 
     def step(self, action: Any) -> dict[str, Any]:
@@ -94,7 +98,8 @@ class Session:
     def act(self, action: Any) -> None:
         env, request, _ = self._begun()
         with self._contained():
-            self._play = env, request, env.step(action)
+            table = env.episode.table
+            self._play, self.earlier = (env, request, env.step(action)), table
 
     def answer(self) -> dict[str, Any]:
         """The last step. Unlike the other methods, this does not block."""

@@ -2,12 +2,15 @@
 
 import ipaddress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from scrubgym.envs.episode import Preset
 from scrubgym.envs.registry import Source, by_id, presets
 
 MAX_MESSAGE_BYTES = 2**20
 MAX_NESTING = 32
+MAX_UPLOAD_BYTES = 50_000_000
+MAX_UPLOADS = 8
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Settings:
     allowed_hosts: tuple[str, ...] = ()
     max_sessions: int = 512
     idle_seconds: float = 1800.0
+    runs: tuple[Path, ...] = ()
 
     @property
     def is_local(self) -> bool:

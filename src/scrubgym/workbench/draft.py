@@ -61,6 +61,11 @@ class Draft:
         return [decision.applied for decision in self._history if decision.applied]
 
     @property
+    def decisions(self) -> int:
+        """How many times `undo` can be called."""
+        return len(self._history)
+
+    @property
     def recipe(self) -> list[Op]:
         """The ops that turn the first table into the present one."""
         return [applied.op for applied in self.applied]

@@ -1,5 +1,6 @@
 """`scrubgym serve`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -22,6 +23,15 @@ def serve(
     pair: options.Pairs = None,
     table: options.Tables = None,
     target: options.Target = None,
+    runs: Annotated[
+        list[Path] | None,
+        Option(
+            metavar="DIR",
+            exists=True,
+            file_okay=False,
+            help="Show the run folders in here on the dashboard. Repeatable.",
+        ),
+    ] = None,
     token: Annotated[
         str | None, Option(envvar="SCRUBGYM_TOKEN", help="A bearer token that callers must send.")
     ] = None,
@@ -34,7 +44,7 @@ def serve(
         float, Option(min=0.1, help="How long a silent session is kept.")
     ] = 1800,
 ) -> None:
-    """Serve the environments over OpenEnv and plain HTTP."""
+    """Serve the environments over OpenEnv and plain HTTP, and the dashboard."""
     from scrubgym.server import launch
     from scrubgym.server.settings import Settings
 
@@ -49,5 +59,6 @@ def serve(
         allowed_hosts=tuple(name for names in allow_host or () for name in names.split(",")),
         max_sessions=max_sessions,
         idle_seconds=idle_seconds,
+        runs=tuple(runs or ()),
     )
     launch.serve(settings)
