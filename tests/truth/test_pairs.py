@@ -43,6 +43,11 @@ def test_columns_align_by_position_where_their_counts_match(tmp_path):
     assert clean.to_dict() == {"city": ["Lyon"], "zip": ["69001"]}
 
 
+def test_the_same_headers_in_another_order_align_by_name(tmp_path):
+    _, clean = load_pair(write(tmp_path, "city,zip\nLyn,69\n", "zip,city\n69,Lyon\n"))
+    assert clean.to_dict() == {"city": ["Lyon"], "zip": ["69"]}
+
+
 def test_columns_otherwise_align_by_name(tmp_path):
     dirty, clean = load_pair(write(tmp_path, "id,city,zip\n7,Lyn,69\n", "zip,city\n69,Lyon\n"))
     assert clean.to_dict() == {"city": ["Lyon"], "zip": ["69"]}

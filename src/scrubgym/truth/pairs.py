@@ -43,7 +43,8 @@ def load_pair(folder: Path) -> tuple[Table, Table]:
     if missing := [name for name in ("dirty.csv", "clean.csv") if not (folder / name).is_file()]:
         raise ScrubgymError(f"{folder} is not a pair: it has no {' and no '.join(missing)}")
     dirty, clean = (read_table(folder / f"{n}.csv", asides=True)[0] for n in ("dirty", "clean"))
-    if len(dirty.names) == len(clean.names):
+    # Headers often differ between the two files; the same ones in another order are no accident.
+    if len(dirty.names) == len(clean.names) and set(dirty.names) != set(clean.names):
         columns = dict(zip(dirty.names, clean.columns.values(), strict=True))
     else:
         columns = {name: clean[name] for name in dirty.names if name in clean.columns}
