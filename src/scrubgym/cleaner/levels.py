@@ -6,10 +6,14 @@ from typing import Literal, get_args
 from scrubgym.detect import SURE, Finding, Kind
 from scrubgym.errors import ScrubgymError
 from scrubgym.ops.cells import Fill
+from scrubgym.ops.lookup import Lookup
 from scrubgym.ops.numbers import Clip, NullOutside
 from scrubgym.table import Rules
 
 Level = Literal["safe", "thorough"]
+
+_CROWD = 60
+_SUREST = 0.9
 
 
 def check_level(level: str) -> None:
@@ -31,12 +35,19 @@ def next_round(admitted: Sequence[Finding]) -> Iterator[Finding]:
     """The findings to apply before the table is surveyed again.
 
     Lossless ones go first, one to a column. An inferred repair goes alone, since it changes the
-    evidence for the others.
+    evidence for the others; but of a wide table's hundreds, the surest go together.
     """
     touched: set[str] = set()
     for finding in admitted:
         if finding.lossless and finding.columns and touched.isdisjoint(finding.columns):
             touched.update(finding.columns)
             yield finding
+    if not touched and len(admitted) > _CROWD:
+        for finding in admitted:
+            keys = finding.op.by if isinstance(finding.op, Lookup) else ()
+            free = finding.columns and touched.isdisjoint((*finding.columns, *keys))
+            if free and finding.confidence >= _SUREST:
+                touched.update(finding.columns)
+                yield finding
     if not touched:
         yield from admitted[:1]
