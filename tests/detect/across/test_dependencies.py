@@ -1,3 +1,8 @@
+from random import Random
+
+import polars as pl
+
+from scrubgym.cleaner import Cleaning
 from scrubgym.detect import Kind
 from scrubgym.table import Table
 from tests.detect.across.planted import found, put, repaired, sure
@@ -85,3 +90,30 @@ def test_a_key_in_the_first_column_reaches_across_a_wide_table():
 
     clean = draw(wide, 200)
     assert repaired(put(clean, "far", {11: None})) == clean
+
+
+def test_frequent_dissent_is_noise_where_even_a_keys_other_names_have_it():
+    def journals(rng, row, rows):
+        key = rng.randrange(30)
+        return {name: word(name, key) for name in ("code", "title", "editor", "address")}
+
+    dirty = clean = draw(journals, 900)
+    for place, name in enumerate(clean.names):
+        rows = Random(place).sample(range(900), 60)
+        dirty = put(dirty, name, {row: clean[name][row - 1] for row in rows})
+    mended = repaired(dirty)
+    assert sum(mended[name].differs(clean[name]).sum() for name in clean.names) < 240 / 4
+
+
+def test_a_wide_table_with_a_gap_in_every_column_takes_few_surveys():
+    def wide(rng, row, rows):
+        key = rng.randrange(12)
+        return {"key": word(key), **{f"c{n}": word(n, key % (4 + n % 5)) for n in range(90)}}
+
+    dirty = clean = draw(wide, 150)
+    for row, name in enumerate(clean.names[1:]):
+        dirty = put(dirty, name, {row: None})
+    cleaning, rounds = Cleaning(pl.DataFrame(dirty.to_dict())), []
+    cleaning.repair("thorough", lambda done, known: rounds.append(done))
+    assert cleaning.frame().to_dict(as_series=False) == clean.to_dict()
+    assert len(rounds) < 45

@@ -62,3 +62,7 @@ def test_rows_that_share_a_declared_key_go_only_if_they_add_nothing():
     dirty, _ = twice(lambda row: f"SO-{row}")
     dirty = put(dirty, "size", {ROWS: None, ROWS + 1: "99"})
     assert list(repaired(dirty, Rules(keys=(("id",),))).ids[ROWS:]) == [ROWS + 1]
+
+
+def test_rows_that_are_equal_as_often_as_chance_has_it_are_not_offered():
+    assert found(Table.of({"answer": ["yes", "no", "yes", "yes", "no"]})) == []

@@ -226,3 +226,16 @@ def delivery_addresses(rng, row, rows):
 @tidy
 def sensors_that_stick(rng, row, rows):
     return {"minute": row, "level": row // 23, "valve": word((row + 2) // 46), "flow": row // 11}
+
+
+@tidy
+def usual_van_and_route(rng, row, rows):
+    driver = rng.randrange(15)
+    van = driver if rng.random() < 0.88 else rng.randrange(15)
+    route = driver if rng.random() < 0.88 else rng.randrange(15)
+    return {
+        "day": day(row // 9),
+        "driver": word(driver),
+        "van": f"V-{van}",
+        "route": word("r", route),
+    }

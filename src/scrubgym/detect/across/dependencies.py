@@ -13,6 +13,7 @@ from scrubgym.detect.across.equations import Equation, equations
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.misplaced import after_moves
+from scrubgym.detect.across.noise import noise_by_key
 from scrubgym.detect.across.proposals import CEILING, FAINTEST, Proposals, findings, share_out
 from scrubgym.detect.across.regimes import excused, regimes
 from scrubgym.detect.across.reports import disputed
@@ -34,6 +35,11 @@ class _Case(NamedTuple):
     heard: tuple[Link, ...]
     sums: tuple[Equation, ...]
     calendars: tuple[str, ...]
+    noise: tuple[tuple[tuple[str, ...], float], ...]
+    """By key."""
+
+    def dissent(self, part: Table, link: Link) -> Dissent:
+        return dissent(part, link, self.calendars, dict(self.noise).get(link.by, 0))
 
 
 def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
@@ -42,15 +48,17 @@ def broken_dependencies(table: Table, rules: Rules) -> Iterator[Finding]:
 
 def _broken(table: Table) -> Iterator[Finding]:
     skipped, credit, days = disputed(table), credible_links(table), calendars(table)
+    noise = noise_by_key(table, credit)
     keys: dict[str, dict[Link, Dissent]] = {}
     witnesses: dict[str, list[Link]] = {name: [] for name in table.names}
     for link in credit:
         if link.column in skipped:
             continue
         count = tally(table, link)
-        if not count.unanimous and len((doubt := dissent(table, link, days)).rows):
+        floor = noise.get(link.by, 0)
+        if not count.unanimous and len((doubt := dissent(table, link, days, floor)).rows):
             keys.setdefault(link.column, {})[link] = doubt
-        if count.strength >= _FIRM:
+        if count.strength + 1.5 * floor >= _FIRM:
             witnesses[link.column].append(link)
             for name in link.by:
                 witnesses[name] += [link] * (len(witnesses[name]) < _MOST_WITNESSES)
@@ -62,6 +70,7 @@ def _broken(table: Table) -> Iterator[Finding]:
             tuple(dict.fromkeys(link for party in parties for link in witnesses[party])),
             tuple(equation for equation in sums if name in equation.names),
             days,
+            tuple((by, noise[by]) for by in zip(parties) if by in noise),
         )
         involved = [*parties, *days]
         involved += [other for link in case.heard for other in (*link.by, link.column)]
@@ -74,7 +83,7 @@ def _broken(table: Table) -> Iterator[Finding]:
 def _findings(part: Table, case: _Case) -> list[Finding]:
     offers = []
     for link, credit, excuse in case.own:
-        doubt = dissent(part, link, case.calendars)
+        doubt = case.dissent(part, link)
         if doubt.slip.max() < FAINTEST and not case.sums:
             continue
         count, values = tally(part, link), part[link.column].values
@@ -121,7 +130,7 @@ def _value_is_wrong(part: Table, link: Link, doubt: Dissent, case: _Case) -> Flo
             vouched |= agrees & witness.settled[proposed] & (witness.winner[proposed] != held)
         elif other.by == link.by or (other.column in link.by and link.column not in other.by):
             differs = ~agrees & witness.settled[witness.group[rows]] & (held >= 0)
-            if differs.any() and len((theirs := dissent(part, other, case.calendars)).rows):
+            if differs.any() and len((theirs := case.dissent(part, other)).rows):
                 at = theirs.rows.searchsorted(rows[differs])
                 # A value that no other group has says less against the key.
                 for_key[differs] -= ~theirs.misspelt[at] * np.where(theirs.stray[at], 2.0, 3.5)

@@ -38,12 +38,13 @@ class Dissent(NamedTuple):
     misspelt: Mask
 
 
-def dissent(table: Table, link: Link, calendars: tuple[str, ...]) -> Dissent:
-    return _dissent(table, (*link.by, link.column, *calendars), link)
+def dissent(table: Table, link: Link, calendars: tuple[str, ...], noise: float = 0) -> Dissent:
+    """`noise` is the share of rows that are known to be wrong in this table's like columns."""
+    return _dissent(table, (*link.by, link.column, *calendars), link, noise)
 
 
 @per_part
-def _dissent(part: Table, link: Link) -> Dissent:
+def _dissent(part: Table, link: Link, noise: float) -> Dissent:
     count, column = tally(part, link), part[link.column]
     lost = count.bloc_code != count.winner[count.bloc_group]
     group, code, size = count.bloc_group[lost], count.bloc_code[lost], count.bloc_size[lost]
@@ -52,7 +53,8 @@ def _dissent(part: Table, link: Link) -> Dissent:
     stray = np.bincount(code, size, width)[code] > 0.7 * column.counts[code]
     stray &= (votes > size) | (column.counts[winner] > 2 * column.counts[code])
     misspelt = _misspelt(column, code, winner, stray & (size <= np.maximum(votes / 3, 1)))
-    if not misspelt.any() and (count.strength < _LOOSEST or not len(group)):
+    strength = count.strength + 1.5 * noise
+    if not misspelt.any() and (strength < _LOOSEST or not len(group)):
         return Dissent(group[:0], np.zeros(0), lost[:0], lost[:0])
     rows = np.flatnonzero(
         (count.codes != count.winner[count.group]) & ((count.codes | count.group) >= 0)
@@ -65,8 +67,8 @@ def _dissent(part: Table, link: Link) -> Dissent:
     change = changed(count, times, rows, bloc, votes, ~misspelt)
     slip = _slip_or_exception(count, group, code, size, misspelt, change, stray)
     moved = (change > 0) & (slip < _WORTH_A_LOOK) & (4 * size <= votes)
-    law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)))
-    slip *= law * np.where(misspelt, 1, min(max(count.strength - 0.5, 0) / 0.24, 1))
+    law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)), noise)
+    slip *= law * np.where(misspelt, 1, min(max(strength - 0.5, 0) / 0.24, 1))
     if misspelt.any():
         doubt = 0.5 * _near_by_chance(column, count) + 0.05 + 0.2 * (1 - law)
         slip[misspelt] = 1 - (1 - slip[misspelt]) * doubt
@@ -147,7 +149,9 @@ def _slip_or_exception(
     return slip
 
 
-def _law_or_habit(count: Tally, group: Indices, slips: Floats, exceptions: float) -> float:
+def _law_or_habit(
+    count: Tally, group: Indices, slips: Floats, exceptions: float, noise: float
+) -> float:
     """The chance that the link is a rule, and not a tendency that any row may break."""
     held, usual = count.size > 1, count.shares.argmax()
     rate = max(slips.sum() - 1, 0) / count.size[held].sum() / max(1 - count.shares[usual], 1e-9)
@@ -156,5 +160,5 @@ def _law_or_habit(count: Tally, group: Indices, slips: Floats, exceptions: float
     rate = max(rate, max(slips @ telling[group] - 1, 0) / max(count.size @ telling, 1))
     broken = max(exceptions - 1.5, 0) / np.count_nonzero(held)
     outcomes = len(set(count.winner[count.settled].tolist()))
-    doubt = (rate / _HABIT) ** 3 + (broken / 0.12) ** 2
+    doubt = (max(rate - noise, 0) / _HABIT) ** 3 + (broken / 0.12) ** 2
     return float((0.7 if outcomes < 3 else 1.0) / (1 + doubt))

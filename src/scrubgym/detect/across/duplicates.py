@@ -43,7 +43,7 @@ def _repeats(table: Table, keys: tuple[tuple[str, ...], ...]) -> list[Finding]:
             found.append(
                 _finding(table, rows, originals, sure, op, chance, reason, exact and bool(keys))
             )
-        if not sure.all():
+        if not sure.all() and len(rows) > 2 * _by_chance(table, table.names):
             found.append(_finding(table, rows, originals, ~sure, op, _MAY_BE_REAL, "equal, no key"))
     for key in keys:
         found += _clashes(table, key, rows)
@@ -81,11 +81,15 @@ def _renumbered(table: Table, whole: Indices) -> list[Finding]:
         return []
     rows, originals = _alike(table, others)
     fresh = ~np.isin(rows, whole)
-    by_chance = len(table) ** 2 / 2 * prod(chance_of_agreeing(table[name]) for name in others)
-    if not 10 * by_chance < fresh.sum() <= max(0.02 * len(table), 3):
+    if not 10 * _by_chance(table, others) < fresh.sum() <= max(0.02 * len(table), 3):
         return []
     op = DropDuplicates(columns=others, normalise=True)
     return [_finding(table, rows, originals, fresh, op, _MAY_BE_REAL, f"equal but for {key[0]}")]
+
+
+def _by_chance(table: Table, names: Sequence[str]) -> float:
+    """How many pairs of rows would agree if these columns were independent."""
+    return len(table) * (len(table) - 1) / 2 * prod(chance_of_agreeing(table[n]) for n in names)
 
 
 def _finding(

@@ -49,6 +49,6 @@ def excused(column: Column, rows: Indices) -> Mask:
     codes = column.codes[rows]
     among = np.bincount(codes + 1)[codes + 1]
     if not (typical := among >= np.maximum(_OWN * column.counts[codes], _FEWEST)).any():
-        return typical
+        return np.asarray(typical)
     likely = (len(rows) / len(column) * 2) ** among * len(column.values) > 0.02
     return np.asarray((codes >= 0) & typical & ~likely)
