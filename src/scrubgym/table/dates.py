@@ -120,7 +120,7 @@ def write_date(moment: Moment, form: str = ISO) -> str:
     if day and form == ISO:
         return day.isoformat()
     fields = {"%": "%", "f": fraction or "0", "z": zone}
-    numbers = {}
+    numbers: dict[str, int] = {}
     if day:
         month = _MONTHS[day.month - 1]
         fields |= {"Y": f"{day.year:04}", "B": month, "b": month[:3], "^b": month[:3].upper()}

@@ -102,7 +102,7 @@ def _sentinels(seen: Profile, rule: ColumnRule) -> Iterator[Fix]:
         elif number <= -99:
             confidence = 0.95 if low >= 0 or gap > 2 else 0.4 * min(gap, 1)
         elif number < 0:
-            confidence = 0 if low < 0 else 0.85 if low >= 10 and rare else 0.5
+            confidence = 0 if low < 0 or high <= 1 else 0.85 if low >= 10 and rare else 0.5
         else:
             confidence = 0.9 if gap > 7 and rare else 0.5 * min(gap, 1)
         for at in (seen.numbers == number).nonzero()[0].tolist():

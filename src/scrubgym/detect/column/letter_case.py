@@ -97,7 +97,7 @@ def _lone(values: list[str], seen: Profile, main: str) -> Iterator[Fix]:
     both_ways = len({_style(value) for value in values}) > 1
     for value in values:
         letters, words = sum(map(str.isalpha, value)), len(value.split())
-        if letters < 2 or not value[0].isalpha():
+        if letters < 3 or not value[0].isalpha():
             confidence = 0.5
         elif case == "upper" or (case == "lower" and "@" in value):
             confidence = 0.88

@@ -65,6 +65,9 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             # With no minus sign in sight, brackets may be the column's way, or mark a footnote.
             plain = found.decimals and not (op.prefix or op.suffix or op.thousands) and few
             yield Fix(value, new, 0.85 if plain else 0.4, reason, rule=op)
+        elif op.thousands and op.thousands in value and not found.thousands:
+            # The column groups digits with this mark, so a digit may be lost: 4,500 as 4,50.
+            yield Fix(value, new, 0.5, reason, rule=op)
         elif not unit and (op.prefix or op.suffix):
             rare = units[""] < 0.1 * units.total()
             alike = min(sizes, default=0) / 2 < abs(float(found.plain)) <= 2 * max(sizes, default=0)

@@ -10,7 +10,7 @@ class Unit(NamedTuple):
     """In the first unit of those that measure the same."""
 
 
-_UNITS = {
+_UNITS: dict[str, dict[str, float]] = {
     "mass": {
         "g gr gram grams": 1,
         "kg kgs kilo kilos kilogram kilograms": 1000,

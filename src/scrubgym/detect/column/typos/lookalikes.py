@@ -81,9 +81,11 @@ def lookalikes(
 def crowding(counts: Mapping[str, int], suspected: Collection[str]) -> Crowding:
     """Counts the neighbours of some items that are too rare to have been mistyped."""
     others = [item for item in counts if item not in suspected and len(item) <= _LONGEST]
-    rare = [item for item in others if counts[item] <= 2]
+    # A word that is rare only with a capital, as at the start of a sentence, is no control.
+    rare = [i for i in others if counts[i] <= 2 and (i.islower() or i.lower() not in counts)]
     controls = rare[:: len(rare) // _CONTROLS + 1]
     neighbours: Counter[tuple[Site, int]] = Counter()
+    misleading = 0
     for part, similar, distance in _distances(controls, others):
         near = distance == 1
         if near.any() and (numbered := _differ_in_digits(part, similar)) is not None:
@@ -93,8 +95,10 @@ def crowding(counts: Mapping[str, int], suspected: Collection[str]) -> Crowding:
         for item, other in _pairs(part, similar, near):
             if slipped := slip(other, item):
                 neighbours[slipped.site, length_class(item)] += 1
+                # With another initial, a word of a sentence merely seems to have lost its capital.
+                alike = len(item) > 3 and item[0].isupper() == other[0].isupper()
+                misleading += alike and slipped.site in ("letter", "foreign")
     frequent = (item for item in others if counts[item] > 2)
-    misleading = sum(n for (site, _), n in neighbours.items() if site in ("letter", "foreign"))
     known = Counter(map(length_class, (*controls, *frequent)))
     return Crowding(known, neighbours, misleading / (len(controls) + 10))
 

@@ -7,9 +7,8 @@ from scrubgym.detect.column.date_profile import date_forms, out_of_era, short_of
 from scrubgym.detect.column.fixes import Fix
 from scrubgym.detect.column.number_form import amount
 from scrubgym.detect.column.profile import Profile, profile
-from scrubgym.detect.column.typos.lookalikes import lookalikes
+from scrubgym.detect.column.typos.lookalikes import Lookalike, lookalikes
 from scrubgym.detect.column.typos.shapes import misshapen
-from scrubgym.detect.column.typos.slips import Slip
 from scrubgym.detect.column.typos.weighing import weigh
 from scrubgym.detect.column.typos.words import misspelt_words
 from scrubgym.detect.column.units import known_unit
@@ -19,6 +18,7 @@ from scrubgym.table.nulls import may_be_null
 
 _MOST_VALUES = 100_000
 _LEVELS = 50
+_RARE = 0.08
 _GLANCE = 0.2
 
 
@@ -52,13 +52,14 @@ def _whole(seen: Profile, broken: set[str]) -> Iterator[Fix]:
         found = lookalikes(seen.count, seen.values, broken)
         for value, near in weigh(found, seen.count, broken).items():
             best = near[0]
-            # In a short list of levels, a rare look-alike is worth a glance whatever the odds.
-            glance = few and best.support >= 3 * best.count and _is_of_words(best.slip)
+            glance = few and _is_worth_a_glance(best, seen.filled)
             yield Fix(value, best.meant, max(best.chance, _GLANCE * glance))
 
 
-def _is_of_words(slip: Slip) -> bool:
-    return slip.site not in ("number", "short")
+def _is_worth_a_glance(pair: Lookalike, cells: int) -> bool:
+    """In a short list of levels, a rare look-alike is offered whatever the odds."""
+    outnumbered = pair.support >= pair.count * (4 if pair.slip.move == "two" else 3)
+    return outnumbered and pair.count <= _RARE * cells and pair.slip.site not in ("number", "short")
 
 
 def _likeliest(fixes: Iterator[Fix]) -> list[Fix]:

@@ -14,6 +14,7 @@ Site = Literal["number", "short", "edge", "variant", "spacing", "letter", "forei
 
 _LETTERS = re.compile(r"[^\W\d_]*")
 _NUMERIC = frozenset("0123456789.,+-:/%")
+_QUALIFIERS = frozenset("<>≤≥~±")
 _VOWELS = frozenset("aeiouyаеиоуыэюяαεηιουω")
 _ENDINGS = _VOWELS | frozenset("sdnrtlh")
 LIKE_DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
@@ -88,6 +89,8 @@ def _site(move: Move, before: str, new: str, old: str, after: str) -> Site | Non
         return "foreign" if amid_letters else "number"
     if move == "insert" and not new.isalnum() and not (left and right):
         return None  # A mark at either end is a stray mark, or has a meaning.
+    if not left and old in _QUALIFIERS and not new:
+        return None
     if _out_of_place(move, before, new, old, after):
         return "foreign"
     if not any(map(str.isalnum, changed)):
@@ -145,6 +148,8 @@ def _out_of_place(move: Move, before: str, new: str, old: str, after: str) -> bo
         return left.isalnum() and right.isalnum()
     if move == "insert" and new.islower() and not left and not right.isalpha():
         return new not in "vx"  # These say "version" and "times".
+    if move == "insert" and new.islower() and not left and after.isupper():
+        return len(after) > 1 and new not in "eim"  # As in eGFR, iOS and mRNA.
     if not new.islower():
         return left.isdigit() and right.isdigit()
     if left and right and {left, right} <= _NUMERIC:

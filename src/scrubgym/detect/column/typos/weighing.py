@@ -66,7 +66,16 @@ class _Model:
         self.exposed = every.sum() - bands[1] / 2
         known, neighbours, misleading = crowding(counts, {pair.item for pair in found})
         self.known, self.neighbours = np.array([(known[k[1]], neighbours[k]) for k in kinds]).T
-        self.false_alarms = 2 * misleading * (self.items - bands[1])
+        self.credence = max(self._credence(every, least, misleading) for least in (2, 5, 15))
+
+    def _credence(self, every: Floats, least: int, misleading: float) -> float:
+        """The share of unmistakable slips that real neighbours cannot explain.
+
+        Slips stand out best around the items that occur at `least` so often.
+        """
+        telling = (self.portion * self.traits.telling)[self.support >= least].sum()
+        false_alarms = 2 * misleading * np.count_nonzero(every >= least)
+        return max(float(1 - false_alarms / telling), 0) if telling >= 1 + (least > 2) * 4 else 0
 
     def fit(self) -> Floats:
         chance: Floats = 0.9 * self.portion
@@ -95,7 +104,7 @@ class _Model:
         """How often this very slip should have been made."""
         of, cells = self.traits, chance * self.count
         slips = self._others(cells)
-        told = np.maximum(self._others(cells * of.telling) - self.false_alarms, 0)
+        told = self.credence * self._others(cells * of.telling)
         made = np.minimum(slips, _PER_TELLING * told)
         # A wrong digit looks like any other number, so only other slips can make it likely.
         rate = (_PRIOR_SLIPS * (of.digits == 0) + made) / (_PRIOR_CELLS + self.exposed)

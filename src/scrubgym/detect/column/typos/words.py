@@ -16,7 +16,7 @@ from scrubgym.detect.finding import SURE
 _WORD_OR_BREAK = re.compile(f"{WORD.pattern}|\n")
 _TWO_WORDS = re.compile(f"({WORD.pattern}) (?=({WORD.pattern}))")
 _LONG_WORD = re.compile(r"(?<![0-9])[^\W\d_]{5}")
-_MOST_CHARACTERS = 2_000_000
+_MOST_CHARACTERS = 1_000_000
 _WORTH_A_LOOK = 0.02
 
 
@@ -62,7 +62,7 @@ def _wrong_breaks(text: str, counts: Mapping[str, int]) -> Iterator[Lookalike]:
         for cut in (len(left) - 1, len(left) + 1):
             first, second = joined[:cut], joined[cut:]
             known = counts.get(first, 0), counts.get(second, 0)
-            cased = cut < len(left) and first.istitle() and second.istitle() and left[-1].isupper()
+            cased = cut < len(left) and first.istitle() and second.istitle() and first[-1].islower()
             if cased or (min(known) > uses and known[0] * known[1] > counts[left] * counts[right]):
                 support = pairs[first, second] + 1 + min(known) ** 0.5
                 yield from _lookalike(f"{left} {right}", uses, f"{first} {second}", support)
