@@ -27,6 +27,8 @@ FAULTS = {
     Kind.ENCODING: [
         (CITIES, {"ZÃ¼rich": "Zürich"}),
         (CITIES, {"Zu\u0308rich": "Zürich"}),
+        (CITIES, {"Ｌｉｓｂｏｎ": "Lisbon"}),
+        (WEIGHTS, {"１０．５": "10.5"}),
         (NAMES, {"Sam O''Neil": "Sam O'Neil", "Jo D\\'Arcy": "Jo D'Arcy"}),
         (cells("Bed & Bath|Toys|Garden", 4), {"Food &amp; Drink": "Food & Drink"}),
     ],

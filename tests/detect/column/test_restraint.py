@@ -87,6 +87,10 @@ def test_a_doubtful_value_is_offered_and_not_applied(usual, odd):
     assert all(finding.confidence < SURE and not finding.lossless for finding in found)
 
 
+def test_a_count_from_zero_has_lost_no_leading_zeros():
+    assert findings([str(number) for number in range(9000)]) == []
+
+
 def test_plurals_and_variant_names_do_not_pass_for_typos():
     rng = Random(0)
     stems = ["".join(rng.choices(cells("ba|ri|to|mel|an|dor|su|ke"), k=3)) for _ in range(150)]

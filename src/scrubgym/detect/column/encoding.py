@@ -10,6 +10,7 @@ from scrubgym.detect.column.profile import Profile, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.ops.text import Decode, decoded
 from scrubgym.table import Column, ColumnRule
+from scrubgym.table.numbers import read_number
 
 _TRAILING = bytes(range(0x80, 0xC0))
 # A lead byte and a continuation byte, as Latin-1, Windows-1252 or 1251 and Mac Roman show them.
@@ -17,6 +18,7 @@ _GARBLED = re.compile(
     f"[Â-ô][\x80-\xbf{_TRAILING.decode('cp1252', 'ignore')}]|Ã |‚Ä"
     f"|[√¬][{_TRAILING.decode('mac_roman')}]|Р[{_TRAILING.decode('cp1251', 'ignore')}][РС]"
 )
+_WIDE = re.compile("[\uff01-\uff5e]+")
 _ENTITY = re.compile(r"&(?:#[0-9]{2,5}|#x[0-9a-fA-F]{2,4}|[A-Za-z]{2,8});")
 _APOSTROPHE = re.compile(r"(?<=[^\W\d_])(?:\\'|''(?=[^\W\d_]))")
 _PLURAL_APOSTROPHE = re.compile(r"^([^']*s)''(?= [^']*$)")
@@ -32,6 +34,7 @@ def encoding(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             yield Fix(value, decoded(value), 0.998, lossless=True, rule=decode)
     else:
         yield from _two_ways_to_accent(seen)
+        yield from _full_width(seen)
         yield from _escaped(seen)
 
 
@@ -41,6 +44,16 @@ def _two_ways_to_accent(seen: Profile) -> Iterator[Fix]:
         for value in seen.values:
             if (composed := unicodedata.normalize("NFC", value)) in seen.count:
                 yield Fix(value, composed, 0.99, "same letters", lossless=True)
+
+
+def _full_width(seen: Profile) -> Iterator[Fix]:
+    """The wide letters and digits of East Asian keyboards, in a column that has the plain ones."""
+    if not seen.text.isascii() and _WIDE.search(seen.text):
+        for value in filter(_WIDE.search, seen.values):
+            new = _WIDE.sub(lambda wide: unicodedata.normalize("NFKC", wide[0]), value)
+            number = seen.content == "number" and read_number(new)
+            if number or seen.count.get(new, 0) > seen.count[value]:
+                yield Fix(value, new, 0.98, "same letters", lossless=True)
 
 
 def _escaped(seen: Profile) -> Iterator[Fix]:

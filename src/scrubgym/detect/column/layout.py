@@ -51,10 +51,10 @@ def _zero_padded(seen: Profile, main: str) -> Iterator[Fix]:
     if not (short := seen.having((main[1:], main[2:]))) or "\n0" not in f"\n{seen.text}":
         return
     full = seen.having([main])
-    if any(value[0] == "0" for value in short) or f"{main}9" in seen.skeletons:
+    led = {value[:2] for value in full if value[0] == "0"}
+    if not led or any(value[0] == "0" for value in short) or f"{main}9" in seen.skeletons:
         return
     # A digit lost anywhere else would not bring the value in among the zero-led codes.
-    led = {value[:2] for value in full if value[0] == "0"}
     among = sum(value.zfill(len(main))[:2] in led for value in short) / len(short)
     mostly_led = sum(value[0] == "0" for value in full) > 0.5 * len(full)
     twins = sum(value.zfill(len(main)) in seen.count for value in short) / len(short)
