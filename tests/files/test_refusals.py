@@ -46,6 +46,26 @@ def test_a_truncated_binary_file_is_refused(read, write, name):
         read(whole[: len(whole) // 2], name)
 
 
+@pytest.mark.parametrize("last", ["Zoë", "5€", "東京", "ok🧽", "Köln 東"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_text_that_is_cut_inside_its_last_character_is_refused(read, last, encoding):
+    whole, before = (f"id,name\n1,{text}".encode(encoding) for text in (last, last[:-1]))
+    for size in range(len(before) + 1, len(whole)):
+        for named in (None, encoding):
+            with pytest.raises(ScrubgymError, match=r"^cannot read .*may be cut short.*$"):
+                read(whole[:size], encoding=named)
+
+
+def test_windows_text_that_ends_in_an_accent_is_not_taken_for_cut(read):
+    assert read("id,name\n1,café".encode("cp1252")).table["name"][0] == "café"
+    assert read("id,name\n1,IRMÃ".encode("cp1252"), encoding="cp1252").table["name"][0] == "IRMÃ"
+
+
+def test_a_codec_that_is_not_for_text_is_unknown(read):
+    with pytest.raises(ValueError, match="hex is unknown"):
+        read("a,b\n1,2\n", encoding="hex")
+
+
 def test_a_file_past_the_size_limit_is_refused_unread(tmp_path):
     with (tmp_path / "big.csv").open("wb") as sparse:
         sparse.truncate(limits.FILE_BYTES.most + 1)

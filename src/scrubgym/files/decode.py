@@ -1,5 +1,6 @@
 """From bytes to text."""
 
+import codecs
 import re
 from typing import NamedTuple
 
@@ -9,6 +10,8 @@ from scrubgym.errors import ScrubgymError
 
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
 _NOT_TEXT = "it is not a text file; if it is, name its encoding with --encoding"
+# In UTF-8, only these bytes begin a character that is likely to follow a Latin letter.
+_ENDS_IN_AN_ACCENT = re.compile(rb"[A-Za-z][^\xc2-\xc5\xe2\xf0]")
 
 
 class Decoded(NamedTuple):
@@ -30,6 +33,9 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
         threshold=100,
         preemptive_behaviour=False,
     ).best()
+    if (match is None or match.encoding == "cp1252") and _is_cut(content, encoding):
+        advice = "" if encoding else "; if it is whole, name its encoding with --encoding"
+        raise ScrubgymError(f"it ends inside a character, so the file may be cut short{advice}")
     if match is None:
         raise ScrubgymError(f"it is not {encoding} text" if encoding else _NOT_TEXT)
     text = str(match)
@@ -43,3 +49,16 @@ def decode(content: bytes, encoding: str | None = None) -> Decoded:
             "remove those, or if it is UTF-16, give --encoding utf-16-le"
         )
     return Decoded(text.removeprefix("\ufeff"), match.encoding, match.bom)
+
+
+def _is_cut(content: bytes, encoding: str | None) -> bool:
+    """Whether the content is sound but for an unfinished last character."""
+    if not encoding and content[:-1].isascii() and _ENDS_IN_AN_ACCENT.fullmatch(content[-2:]):
+        return False  # Such as `café` in Windows-1252, with no line end.
+    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    decoder = codecs.getincrementaldecoder(encoding or ("utf-16" if wide else "utf-8"))()
+    try:
+        decoder.decode(content)
+    except UnicodeError:
+        return False
+    return bool(decoder.getstate()[0])

@@ -26,10 +26,13 @@ class ReadSettings(BaseModel):
     @field_validator("encoding")
     @classmethod
     def _known(cls, given: str | None) -> str | None:
+        if not given:
+            return None
         try:
-            return given and codecs.lookup(given).name.removesuffix("-sig")
+            "".encode(given)  # Unlike the lookup, it refuses such codecs as `hex`.
         except LookupError:
             raise ValueError(f"{given} is unknown; try utf-8, cp1250 or shift_jis") from None
+        return codecs.lookup(given).name.removesuffix("-sig")
 
     @field_validator("separator")
     @classmethod
