@@ -1,13 +1,18 @@
+import random
 import unicodedata
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 import scrubgym
 from scrubgym.cleaner import Cleaning
+from scrubgym.cleaner.levels import next_round
+from scrubgym.detect import Finding
 from scrubgym.errors import ScrubgymError
+from scrubgym.ops.lookup import Lookup
 
 CITIES = pl.DataFrame({"city": ["Bern", "Basel"] * 10 + ["bern", "basel", "basel"]})
 
@@ -132,3 +137,25 @@ def test_bad_rules_are_refused(orders, name, text, cause):
     Path(name).write_text(text)
     with pytest.raises(ScrubgymError, match=cause):
         Cleaning(orders, rules=name)
+
+
+def test_a_wide_table_with_a_typo_in_every_column_is_surveyed_a_few_times():
+    rng, rounds = random.Random(0), []
+    right = {f"c{at}": rng.choices(["Lisbon", "Madrid", "Vienna"], k=120) for at in range(60)}
+    dirty = {name: [*cells, "Lisbno"] for name, cells in right.items()}
+    dirty = {name: rng.sample(cells, len(cells)) for name, cells in dirty.items()}
+    cleaning = Cleaning(pl.DataFrame(dirty))
+    cleaning.repair("thorough", lambda done, _: rounds.append(done))
+    assert changed(cleaning) == {("Lisbno", "Lisbon")} and cleaning.cells_changed == 60
+    assert len(rounds) <= 3
+
+
+def test_repairs_that_rest_on_each_others_columns_never_share_a_round():
+    def inferred(column, by):
+        op = Lookup(column=column, by=(by,), entries=())
+        return Finding("dependency", (column,), np.array([0]), op, 0.9)
+
+    city, code, state = inferred("city", "zip"), inferred("zip", "city"), inferred("state", "zip")
+    assert next_round([city, code, state], width=100) == [city, state]
+    assert next_round([code, city, state], width=100) == [code]
+    assert next_round([city, code, state], width=10) == [city]

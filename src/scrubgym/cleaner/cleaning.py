@@ -108,7 +108,7 @@ class Cleaning:
         ]:
             if progress:
                 progress(done, done + len(due))
-            for finding in levels.next_round(due):
+            for finding in levels.next_round(due, len(self.bench.table.names)):
                 done += 1
                 if not self.bench.apply(finding).patch:
                     futile.append(finding.op)

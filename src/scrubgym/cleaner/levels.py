@@ -1,19 +1,17 @@
 """Which findings are applied without asking."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
 from scrubgym.detect import SURE, Finding, Kind
 from scrubgym.errors import ScrubgymError
 from scrubgym.ops.cells import Fill
-from scrubgym.ops.lookup import Lookup
 from scrubgym.ops.numbers import Clip, NullOutside
 from scrubgym.table import Rules
 
 Level = Literal["safe", "thorough"]
 
-_CROWD = 60
-_SUREST = 0.9
+_WIDE = 50
 
 
 def check_level(level: str) -> None:
@@ -31,23 +29,26 @@ def admits(level: Level, finding: Finding, rules: Rules) -> bool:
     return finding.lossless or (level == "thorough" and finding.confidence >= SURE)
 
 
-def next_round(admitted: Sequence[Finding]) -> Iterator[Finding]:
-    """The findings to apply before the table is surveyed again.
+def next_round(admitted: Sequence[Finding], width: int) -> list[Finding]:
+    """The findings to apply before a table of this many columns is surveyed again.
 
     Lossless ones go first, one to a column. An inferred repair goes alone, since it changes the
-    evidence for the others; but of a wide table's hundreds, the surest go together.
+    evidence for the others; but in a wide table, a survey for each would take quadratic time.
     """
-    touched: set[str] = set()
-    for finding in admitted:
-        if finding.lossless and finding.columns and touched.isdisjoint(finding.columns):
-            touched.update(finding.columns)
-            yield finding
-    if not touched and len(admitted) > _CROWD:
-        for finding in admitted:
-            keys = finding.op.by if isinstance(finding.op, Lookup) else ()
-            free = finding.columns and touched.isdisjoint((*finding.columns, *keys))
-            if free and finding.confidence >= _SUREST:
-                touched.update(finding.columns)
-                yield finding
-    if not touched:
-        yield from admitted[:1]
+    if lossless := _independent(finding for finding in admitted if finding.lossless):
+        return lossless
+    if width > _WIDE and admitted[0].columns:
+        return _independent(admitted)
+    return [admitted[0]]
+
+
+def _independent(findings: Iterable[Finding]) -> list[Finding]:
+    """Findings on cells, of which none changes a column that another changes or reads."""
+    chosen, changed, read = [], set[str](), set[str]()
+    for finding in findings:
+        needed = {*finding.columns, *finding.op.named_columns()}
+        if finding.columns and changed.isdisjoint(needed) and read.isdisjoint(finding.columns):
+            chosen.append(finding)
+            changed.update(finding.columns)
+            read.update(needed)
+    return chosen

@@ -19,7 +19,7 @@ def replay(recipe: Recipe, bench: Workbench, keep: Collection[str]) -> list[str]
     table = bench.table
     if unknown := [name for name in keep if name not in (*table.names, *recipe.columns)]:
         raise ScrubgymError(f"neither the file nor the recipe has a column {quote(unknown[0])}")
-    ops = [op for op in recipe.ops if set(keep).isdisjoint(_columns(op, recipe))]
+    ops = [op for op in recipe.ops if set(keep).isdisjoint(op.named_columns())]
     notes = []
     if table.digest != recipe.table and (by_row := [op for op in ops if _names_rows(op)]):
         ops = [op for op in ops if not _names_rows(op)]
@@ -54,20 +54,13 @@ def _names_rows(op: Op) -> bool:
     return isinstance(op, SetCells | DropRows | AddRows)
 
 
-def _columns(op: Op, recipe: Recipe) -> list[str]:
-    """The columns that an op's parameters name."""
-    parameters = op.model_dump(include={"column", "columns", "by", "other", "formula"})
-    groups = (value if isinstance(value, tuple) else (value,) for value in parameters.values())
-    return [name for group in groups for name in group if name in recipe.columns]
-
-
 def _misfits(recipe: Recipe, ops: list[Op], bench: Workbench) -> Iterator[tuple[str, str]]:
     for op in ops:
-        for name in _columns(op, recipe):
+        for name in op.named_columns():
             if name not in bench.table.columns:
                 alike = [n for n in bench.table.names if n.casefold() == name.casefold()]
                 yield name, f"is now spelt {quote(alike[0])}" if alike else "is missing"
-            elif fault := _misfit(op, recipe.columns[name], bench.table[name]):
+            elif fault := _misfit(op, recipe.columns.get(name, "mixed"), bench.table[name]):
                 yield name, fault
 
 

@@ -54,6 +54,9 @@ class Compute(ColumnOp):
             raise ValueError("the scale is a power of ten from -12 to 12")
         return self
 
+    def named_columns(self) -> tuple[str, ...]:
+        return (self.column, *self.formula[::2])
+
     def results(self, table: Table, at: Indices) -> list[Cell]:
         """The formula's text in each of these rows, or null where it has none."""
         operands = []

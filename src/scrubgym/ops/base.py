@@ -59,6 +59,10 @@ class Op(BaseModel):
         effect = self.effect(table)
         return replace(effect, patch=self._spared(table, effect.patch)) if self.spare else effect
 
+    def named_columns(self) -> tuple[str, ...]:
+        """The columns that it names, whether to change them or only to read them."""
+        return ()
+
     def sparing(self, *cells: Cell) -> Self:
         return self.model_copy(update={"spare": (*self.spare, *cells)})
 
@@ -83,6 +87,9 @@ class ColumnOp(Op):
     """An op that changes one column."""
 
     column: str
+
+    def named_columns(self) -> tuple[str, ...]:
+        return (self.column,)
 
 
 class ValueOp(ColumnOp):

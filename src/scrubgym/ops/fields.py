@@ -19,6 +19,9 @@ class _Move(ColumnOp):
             raise ValueError("`column` and `other` must differ")
         return self
 
+    def named_columns(self) -> tuple[str, ...]:
+        return self.column, self.other
+
 
 class Swap(_Move):
     """Exchanges the cells of two columns, in the rows where they hold one of these pairs."""

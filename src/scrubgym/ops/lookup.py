@@ -28,6 +28,9 @@ class Lookup(ColumnOp):
             raise ValueError("an entry is a cell for each column of `by`, an old and a new text")
         return self
 
+    def named_columns(self) -> tuple[str, ...]:
+        return (self.column, *self.by)
+
     def effect(self, table: Table) -> Effect:
         columns = [table[name] for name in (*self.by, self.column)]
         new = {entry[:-1]: entry[-1] for entry in self.entries}

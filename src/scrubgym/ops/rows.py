@@ -26,6 +26,9 @@ class DropDuplicates(Op):
     normalise: bool = False
     """Whether cells that differ only in letter case and white space agree."""
 
+    def named_columns(self) -> tuple[str, ...]:
+        return self.columns
+
     def effect(self, table: Table) -> Effect:
         compared = [table[name] for name in self.columns or table.names]
         if self.normalise:

@@ -8,7 +8,7 @@ from scrubgym.errors import Mistake
 from scrubgym.observation import quote
 from scrubgym.ops import Effect, Op
 from scrubgym.table import Cell, Patch, Rules, Table
-from scrubgym.workbench.vetoes import narrowed
+from scrubgym.workbench.vetoes import Vetoes
 
 
 @dataclass(frozen=True)
@@ -51,8 +51,8 @@ class Draft:
             if self._detected is None or self._detected[0] is not self.table:
                 found = detect(self.table, self.rules) if len(self.table) else []
                 self._detected = self.table, [f for f in found if self.keep.isdisjoint(f.columns)]
-            vetoes = [veto for decision in self._history for veto in decision.vetoes]
-            left = (narrowed(finding, self.table, vetoes) for finding in self._detected[1])
+            vetoes = Vetoes(veto for decision in self._history for veto in decision.vetoes)
+            left = (vetoes.narrowed(finding, self.table) for finding in self._detected[1])
             self._open = [finding for finding in left if finding]
         return self._open
 

@@ -1,6 +1,6 @@
 """Keeping findings from proposing what has been turned down."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,19 +11,32 @@ from scrubgym.table import Cell, Edit, Patch, Table
 from scrubgym.table.column import Indices
 
 
-def narrowed(finding: Finding, table: Table, vetoes: Sequence[Patch]) -> Finding | None:
-    """The finding less the changes that any of `vetoes` makes, or None if nothing is left."""
-    relevant = [veto for veto in vetoes if _may_overlap(finding, veto)]
-    if not relevant:
-        return finding
-    if not finding.columns:
-        kept = np.concatenate([veto.removed.ids for veto in relevant if veto.removed])
-        return _sparing_rows(finding, kept)
-    patch = finding.op.run(table).patch
-    barred = (barred for veto in relevant for barred in veto.edits)
-    spared = dict.fromkeys(c for b in barred for edit in patch.edits for c in _shared(edit, b))
-    if not spared:
-        return finding
+class Vetoes:
+    """The changes that no finding may make."""
+
+    def __init__(self, patches: Iterable[Patch]) -> None:
+        self._edits: dict[str, list[Edit]] = {}
+        self._removals: list[Indices] = []
+        for patch in patches:
+            for edit in patch.edits:
+                self._edits.setdefault(edit.column, []).append(edit)
+            if patch.removed:
+                self._removals.append(patch.removed.ids)
+
+    def narrowed(self, finding: Finding, table: Table) -> Finding | None:
+        """The finding less these changes, or None if nothing is left."""
+        if not finding.columns:
+            return _sparing_rows(finding, self._removals)
+        barred = [edit for name in finding.columns for edit in self._edits.get(name, ())]
+        if not any(_may_overlap(finding, edit) for edit in barred):
+            return finding
+        edits = finding.op.run(table).patch.edits
+        spared = dict.fromkeys(c for b in barred for edit in edits for c in _shared(edit, b))
+        return sparing(finding, table, spared) if spared else finding
+
+
+def sparing(finding: Finding, table: Table, spared: Collection[Cell]) -> Finding | None:
+    """The finding less what it does to these texts, or None if nothing is left."""
     op = finding.op.sparing(*spared)
     if not (edits := op.run(table).patch.edits):
         return None
@@ -32,19 +45,10 @@ def narrowed(finding: Finding, table: Table, vetoes: Sequence[Patch]) -> Finding
     return replace(finding, op=op, rows=rows, changes=changes)
 
 
-def _may_overlap(finding: Finding, veto: Patch) -> bool:
+def _may_overlap(finding: Finding, barred: Edit) -> bool:
     """A quick test, so that few ops have to be run."""
-    if not finding.columns:
-        return veto.removed is not None
-    return any(
-        edit.column in finding.columns
-        and (
-            not finding.changes
-            or any(c.new is None or c.new in edit.new.index for c in finding.changes)
-        )
-        and np.isin(finding.rows, edit.rows).any()
-        for edit in veto.edits
-    )
+    same_text = any(c.new is None or c.new in barred.new.index for c in finding.changes)
+    return (same_text or not finding.changes) and bool(np.isin(finding.rows, barred.rows).any())
 
 
 def _shared(edit: Edit, barred: Edit) -> list[Cell]:
@@ -56,8 +60,8 @@ def _shared(edit: Edit, barred: Edit) -> list[Cell]:
     return edit.old.take(mine[same]).cells()
 
 
-def _sparing_rows(finding: Finding, kept: Indices) -> Finding | None:
-    rows = np.setdiff1d(finding.rows, kept)
+def _sparing_rows(finding: Finding, kept: Sequence[Indices]) -> Finding | None:
+    rows = np.setdiff1d(finding.rows, np.concatenate(kept)) if kept else finding.rows
     if len(rows) == len(finding.rows):
         return finding
     op = DropRows(rows=tuple(rows.tolist()))
