@@ -61,6 +61,8 @@ def test_both_phases_change_the_adapter(smoke):
     losses = list(logged(smoke.out, "sft", "loss").values())
     assert sum(losses[-10:]) < sum(losses[:10]) / 3
     assert weights(smoke.out / "adapter") != weights(smoke.out / "warmup")
+    divergence = logged(smoke.out, "grpo", "kl")
+    assert divergence[1] == 0 < divergence[4]
 
 
 def test_a_finished_run_is_not_trained_again(smoke):

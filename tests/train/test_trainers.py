@@ -1,12 +1,12 @@
+from collections import Counter
+from dataclasses import dataclass
 from types import SimpleNamespace
 
 import pytest
-import torch
 from transformers import AutoModelForCausalLM
 
 from scrubgym.agents.base import Reply
-from scrubgym.agents.hf import prompt_ids
-from scrubgym.agents.prefixes import PrefixTree
+from scrubgym.agents.hf import LocalModel
 from scrubgym.envs.registry import make
 from scrubgym.runs.rollout import replay
 from scrubgym.train.arena import Arena
@@ -52,8 +52,11 @@ def test_a_group_shares_its_instance_and_plays_what_the_model_wrote(smoke, learn
         assert replay(trace, make(trace.task)).total_reward == trace.total_reward
 
 
+@dataclass(frozen=True)
 class Paying(Arena):
     """Real episodes that are submitted after the model's opening, of which one earns a prize."""
+
+    prized: tuple[int, ...] = ()
 
     def play(self, agent, instances, samples):
         def act(turns):
@@ -61,27 +64,21 @@ class Paying(Arena):
             return [Reply("submit")] * len(turns) if late else agent.act(turns)
 
         groups = super().play(SimpleNamespace(act=act, batch_size=128), instances, samples)
-        for step in (step for group in groups for trace in group for step in trace.steps[:1]):
-            step.reward = 10.0 * (step.action == "inspect_dataset")
+        for step in (trace.steps[0] for group in groups for trace in group):
+            step.reward = float(step.token_ids == self.prized)
         return groups
 
 
 def test_a_rewarded_action_becomes_likelier(learner, unevaluated, tmp_path):
-    model, tokenizer = learner
-    env = make("task_0_tutorial")
-    prompt = prompt_ids(tokenizer, env.instructions, env.reset(seed=0).text)
-    action = [*tokenizer.encode("inspect_dataset"), tokenizer.eos_token_id]
+    def openings():
+        [group] = Paying(None).play(LocalModel(*learner, 1.0, 12), [("task_0_tutorial", 0)], 128)
+        return Counter(trace.steps[0].token_ids for trace in group if not trace.steps[0].error)
 
-    def probability():
-        with torch.no_grad():
-            logits, index = PrefixTree(model).logits([(*prompt, *action[:-1])], [len(action)])
-        return logits.softmax(-1)[index, action].prod().item()
-
-    before = probability()
-    grpo = {"steps": 6, "groups": 2, "generations": 16, "learning_rate": 0.004}
+    _, (runner_up, before) = openings().most_common(2)
+    grpo = {"steps": 8, "generations": 16, "learning_rate": 0.004, "credit": "forks"}
     config = unevaluated(grpo=grpo, tasks=["task_0_tutorial"], validation={"every": 9})
-    EpisodeTrainer(model, tokenizer, Paying(None), config, tmp_path).train()
-    assert probability() > 2 * before
+    EpisodeTrainer(*learner, Paying(None, prized=runner_up), config, tmp_path).train()
+    assert openings()[runner_up] > max(1.5 * before, 64)
 
 
 def test_the_curriculum_picks_the_level(learner, unevaluated, tmp_path):

@@ -8,8 +8,7 @@ from typing import Any
 
 import torch
 
-from scrubgym.agents.base import Reply, Turn
-from scrubgym.agents.models import chat
+from scrubgym.agents.base import Reply, Turn, chat
 from scrubgym.agents.prefixes import PrefixTree, Row, node_bytes, reads_trees
 
 _KEPT_BYTES = 2**29

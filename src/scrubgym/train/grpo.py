@@ -20,7 +20,7 @@ from scrubgym.train import phase
 from scrubgym.train.arena import Arena
 from scrubgym.train.config import Config
 from scrubgym.train.credit import Decision, decisions
-from scrubgym.train.learner import completion_logprobs
+from scrubgym.train.learner import completion_logprobs, snapshot, swapped_in
 from scrubgym.train.seeds import training_seed
 
 
@@ -59,6 +59,8 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
             args=settings,
             processing_class=tokenizer,
         )
+        # TRL's own reference is a second adapter, which PEFT cannot add to a model with cut layers.
+        self._reference = snapshot(self.model)
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
         if not self.state.global_step:
@@ -67,13 +69,16 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         forks_only = self._config.grpo.credit == "forks"
         rows = sorted(row for group in groups for row in decisions(group, forks_only))
         self._record(groups, len(rows))
-        # Every process must take as many backward passes, since each of them synchronises.
+        # Every process must take as many passes, of as many rows, since each pass synchronises.
         passes = max(1, *gather_object([-(-len(rows) // self._config.grpo.batch)]))
-        idle = Decision(groups[0][0].start.text, (self.processing_class.eos_token_id,), 0.0)
+        opening = groups[0][0]
+        idle = Decision(opening.start.text, opening.steps[0].token_ids or (), 0.0)
+        self.beta = self._config.grpo.kl * (1 - self.state.global_step / self.state.max_steps)
         loss = 0.0
         for number in range(passes):
             part = rows[number * len(rows) // passes : (number + 1) * len(rows) // passes]
-            loss += super().training_step(model, self._tensors(part or [idle]), None)
+            part += [idle] * (max(1, *gather_object([len(part)])) - len(part))
+            loss += super().training_step(model, self._tensors(part), None)
         return loss
 
     def play(self) -> list[list[Trace]]:
@@ -141,7 +146,17 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         return tensors
 
     def _prepare_inputs(self, inputs: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
-        return {name: tensor.to(self.accelerator.device) for name, tensor in inputs.items()}
+        inputs = {name: tensor.to(self.accelerator.device) for name, tensor in inputs.items()}
+        if self.beta:
+            ids, mask = (
+                torch.cat([inputs[f"prompt_{part}"], inputs[f"completion_{part}"]], dim=1)
+                for part in ("ids", "mask")
+            )
+            last = inputs["completion_ids"].shape[1]
+            with torch.no_grad(), swapped_in(self._reference):
+                found = self._get_per_token_logps_and_entropies(self.model, ids, mask, last)
+            inputs["ref_per_token_logps"] = found[0]
+        return inputs
 
     def _get_per_token_logps_and_entropies(
         self, model: Any, ids: torch.Tensor, mask: torch.Tensor, last: int, **options: Any

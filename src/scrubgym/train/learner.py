@@ -1,5 +1,7 @@
 """The model under training: a frozen base with a LoRA adapter, and its token probabilities."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,9 @@ from scrubgym.agents.weights import load_base
 from scrubgym.errors import ScrubgymError
 from scrubgym.train.config import Model
 from scrubgym.train.folder import atomic_folder
+
+Snapshot = list[tuple[torch.Tensor, torch.Tensor]]
+"""Each trained weight, with a copy of its values."""
 
 
 def make_learner(name: str, settings: Model, seed: int) -> tuple[Any, Any]:
@@ -46,6 +51,23 @@ def save_adapter(model: Any, folder: Path) -> None:
     with atomic_folder(folder) as draft:
         model.save_pretrained(draft, save_embedding_layers=False)
         (draft / "README.md").unlink(missing_ok=True)  # PEFT's blank model card.
+
+
+def snapshot(model: Any) -> Snapshot:
+    return [(weight, weight.data.clone()) for weight in model.parameters() if weight.requires_grad]
+
+
+@contextmanager
+def swapped_in(weights: Snapshot) -> Iterator[None]:
+    """For the length of the block, the adapter is what it was at the snapshot."""
+    current = [weight.data for weight, _ in weights]
+    for weight, earlier in weights:
+        weight.data = earlier
+    try:
+        yield
+    finally:
+        for (weight, _), data in zip(weights, current, strict=True):
+            weight.data = data
 
 
 def completion_logprobs(

@@ -40,6 +40,8 @@ def train(
     config = load_config(source, env=env, seed=seed)
     out = out or Path("runs", f"{Path(source).stem}-{config.env}-{config.seed}")
     try:
+        from accelerate import PartialState
+
         from scrubgym.train import pipeline
     except ModuleNotFoundError as error:
         raise missing_extra("train", "training") from error
@@ -49,6 +51,8 @@ def train(
     except KeyboardInterrupt:
         print("Interrupted. To resume, repeat the command.", file=sys.stderr)
         raise typer.Exit(130) from None
+    if not PartialState().is_main_process:
+        return
     for temperature, rows in comparison.rows.items():
         print(f"Test seeds, temperature {temperature:g}")
         print_rows(rows)
