@@ -66,6 +66,15 @@ class Column:
         values = (*self.values, None)
         return [values[code] for code in self.codes.tolist()]
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy leaves behind what was remembered."""
+        return Column, (self.values, self.codes, self.tag)
+
+    @cached_property
+    def results(self) -> dict[object, Any]:
+        """What `per_column` functions have worked out, by function."""
+        return {}
+
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         """How many cells hold each of `values`."""
@@ -137,17 +146,16 @@ def per_column(compute: Callable[[Column], T]) -> Callable[[Column], T]:
     """Remembers a result for as long as its column lives.
 
     A patch shares the columns that it does not touch, so their results carry over from step to
-    step. A result must not refer to its column, or neither is ever freed.
+    step. A result should not refer to its column, or both wait for the garbage collector.
     """
-    # By id, since a step looks up a thousand results and a WeakKeyDictionary is four times slower.
-    results: dict[int, tuple[T, ref[Column]]] = {}
 
     @wraps(compute)
     def remembered(column: Column) -> T:
-        if (known := results.get(id(column))) is None:
-            forget = partial(results.pop, id(column))
-            known = results[id(column)] = compute(column), ref(column, forget)
-        return known[0]
+        # On the column itself: weak references to it cost a sixth of a repair step.
+        if compute not in (results := column.results):
+            results[compute] = compute(column)
+        result: T = results[compute]
+        return result
 
     return remembered
 
