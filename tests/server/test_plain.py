@@ -11,7 +11,7 @@ TASKS = sorted({preset.env: task for task, preset in reversed(presets().items())
     "request_",
     [
         *({"json": {name: "full_cleanup"}} for name in ("task_id", "task_name", "task")),
-        {"params": {"task_id": "full_cleanup"}},
+        *({"params": {name: "full_cleanup"}} for name in ("task_id", "task_name", "task")),
         {"params": {"task_id": "full_cleanup"}, "json": {"seed": 1}},
         {"params": {"task_id": "null_hunter"}, "json": {"task": "full_cleanup"}},
     ],

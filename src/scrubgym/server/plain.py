@@ -63,6 +63,8 @@ async def reset(
     request: Request,
     caller: Caller,
     task_id: Annotated[str | None, Query()] = None,
+    task_name: Annotated[str | None, Query(include_in_schema=False)] = None,
+    task: Annotated[str | None, Query(include_in_schema=False)] = None,
     seed: Annotated[int | None, Query()] = None,
     split: Annotated[Split | None, Query()] = None,
     reward: Annotated[str | None, Query()] = None,
@@ -71,7 +73,8 @@ async def reset(
     raw = (await request.body()).strip()
     body = read_json(raw) if raw else None
     in_body = Reset.read({} if body is None else body)
-    in_query = Reset.read({"task_id": task_id, "seed": seed, "split": split, "reward": reward})
+    named = {"task_id": task_id, "task_name": task_name, "task": task}
+    in_query = Reset.read({**named, "seed": seed, "split": split, "reward": reward})
     asked = in_query.model_copy(update=in_body.model_dump(exclude_unset=True, exclude_none=True))
     return _json(await caller.run(lambda session: session.reset(asked), keep=True))
 
