@@ -113,6 +113,13 @@ def test_validate_and_skip_always_pay_nothing():
     assert steps[-1].observation.last_action_result == "3 of 3 errors remain."
 
 
+@pytest.mark.parametrize("verb", ["skip", "validate"])
+def test_validate_and_skip_ignore_the_fields_that_they_do_not_take(verb):
+    env, _ = begun(EASY)
+    step = env.step({"action_type": verb, "target_row": "", "target_field": 0, "new_value": []})
+    assert (step.reward, step.error) == (0, None)
+
+
 def test_a_total_follows_from_the_visible_price_and_quantity():
     env, seen = begun(HARD)
     price, total = error(seen, "type", "price"), error(seen, "range", "total")

@@ -1,9 +1,9 @@
 """The action and the observation of `validation`."""
 
 import json
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
-from pydantic import Field
+from pydantic import Field, model_validator
 from typing_extensions import TypedDict
 
 from scrubgym.envs.classic import JsonAction, Value, row_text
@@ -22,6 +22,14 @@ class ValidationAction(JsonAction):
     target_row: int | None = Field(None, description="Counted from 0.")
     target_field: str | None = None
     new_value: Value = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _ignore_unused_fields(cls, sent: Any) -> Any:
+        """`validate` and `skip` take nothing, so a client's placeholders cannot spoil them."""
+        if isinstance(sent, dict) and sent.get("action_type") in ("validate", "skip"):
+            return {"action_type": sent["action_type"]}
+        return sent
 
 
 class FoundError(TypedDict):
