@@ -12,6 +12,7 @@ import pytest
 import scrubgym
 from scrubgym.envs.registry import presets
 from tests.endpoint import Raw, endpoint
+from tests.servers import serving
 
 SCRIPT = Path(__file__).parents[2] / "inference.py"
 START = "[START] task=null_hunter env=quality model=scripted"
@@ -80,6 +81,16 @@ def test_end_follows_a_server_that_is_not_there(infer):
         run = infer(served.env | {"ENV_URL": url}, "--task", "null_hunter")
     assert run.stdout.splitlines() == [START, "[END] success=false steps=0 rewards="]
     assert (url in run.stderr, run.returncode) == (True, 1)
+
+
+def test_it_plays_a_pair_that_only_the_server_has(infer, tmp_path):
+    (pair := tmp_path / "towns").mkdir()
+    (pair / "dirty.csv").write_text("id,town\n1,Lisbno\n2,Porto\n")
+    (pair / "clean.csv").write_text("id,town\n1,Lisbon\n2,Porto\n")
+    with serving("--pair", pair) as url, endpoint("set 0 town Lisbon", "submit") as served:
+        lines = infer(served.env | {"ENV_URL": url}, "--task", "towns").stdout.splitlines()
+    assert lines[0] == "[START] task=towns env=repair model=scripted"
+    assert lines[-1].startswith("[END] success=true steps=2 ")
 
 
 def test_a_command_is_logged_as_the_message_of_its_action(infer):

@@ -1,3 +1,5 @@
+"""`scrubgym infer`."""
+
 import json
 import sys
 from collections.abc import Callable
@@ -12,7 +14,7 @@ from scrubgym.errors import Mistake, ScrubgymError
 
 if TYPE_CHECKING:
     from scrubgym.agents.base import Agent
-    from scrubgym.envs.environment import Environment, Playable
+    from scrubgym.envs.environment import Playable
 
 app = typer.Typer()
 
@@ -34,21 +36,19 @@ def infer(
     """
     from scrubgym.agents.endpoint import settings
     from scrubgym.agents.models import MODEL_PREFIXES, load_model_agent
-    from scrubgym.envs.registry import find, make, presets
+    from scrubgym.envs.registry import presets
 
     given = settings()
     if not (model := given.get("MODEL_NAME")):
         raise ScrubgymError("set MODEL_NAME, in the environment or in .env")
     usual = [task for task, preset in presets().items() if preset.env in _DEFAULT_ENVS]
-    local = [make(find(task), reward=reward) for task in tasks or usual]
+    url, token = given.get("ENV_URL"), given.get("SCRUBGYM_TOKEN")
+    located = [(task, *_locate(task, reward, url, token)) for task in tasks or usual]
     name = model if model.startswith(MODEL_PREFIXES) else f"openai:{model}"
     agent, failed = load_model_agent(name, temperature), False
-    url, token = given.get("ENV_URL"), given.get("SCRUBGYM_TOKEN")
-    for env in local:
-        task = env.preset.id
-        begin = partial(_open, env, url, token)
+    for task, env, begin in located:
         for seed in range(first_seed, first_seed + episodes):
-            _say(f"[START] task={task} env={env.preset.env} model={model}")
+            _say(f"[START] task={task} env={env} model={model}")
             try:
                 _play(begin, agent, seed, split)
             except ScrubgymError as error:
@@ -57,13 +57,19 @@ def infer(
     raise typer.Exit(int(failed))
 
 
-def _open(
-    env: "Environment", url: str | None, token: str | None
-) -> AbstractContextManager["Playable"]:
-    """The same task on the server, if there is one."""
+def _locate(
+    task: str, reward: str | None, url: str | None, token: str | None
+) -> tuple[str, Callable[[], AbstractContextManager["Playable"]]]:
+    """The name of the task's environment, and how to open it: on the server, if there is one."""
     from scrubgym.client import connect
+    from scrubgym.envs.registry import make, presets
 
-    return connect(url, env.preset.id, env.reward, token) if url else nullcontext(env)
+    if url and task not in presets():  # A server may offer its owner's pairs and tables.
+        with connect(url, task, reward, token) as remote:
+            return remote.listing.env, partial(connect, url, task, reward, token)
+    env = make(task, reward=reward)
+    begin = partial(connect, url, task, reward, token) if url else lambda: nullcontext(env)
+    return env.preset.env, begin
 
 
 def _play(
