@@ -24,6 +24,11 @@ class Turn:
     """Differs by episode, sample and step, so that sampling repeats in any batch or process."""
 
 
+def chat(instructions: str, text: str) -> list[dict[str, str]]:
+    """The whole prompt of a step. It has no history, since the observation is complete."""
+    return [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
+
+
 @dataclass(frozen=True)
 class Reply:
     """The action as the agent gave it: for a model, its raw text."""

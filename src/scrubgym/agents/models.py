@@ -1,14 +1,9 @@
-"""Language models as agents, by name, and the chat that all of them are shown."""
+"""Language models as agents, by name."""
 
 from scrubgym.agents.base import Agent
 from scrubgym.errors import ScrubgymError, missing_extra
 
 MODEL_PREFIXES = ("hf:", "openai:")
-
-
-def chat(instructions: str, text: str) -> list[dict[str, str]]:
-    """The whole prompt of a step. It has no history, since the observation is complete."""
-    return [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
 
 
 def load_model_agent(name: str, temperature: float = 0.0) -> Agent:

@@ -7,9 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 from pydantic import BaseModel, Field, ValidationError
 
-from scrubgym.agents.base import Reply, Turn
+from scrubgym.agents.base import Reply, Turn, chat
 from scrubgym.agents.endpoint import Endpoint
-from scrubgym.agents.models import chat
 
 # A shorter key is the placeholder of a local server. Hiding it in a reply could spoil an action.
 _SHORTEST_SECRET = 8
