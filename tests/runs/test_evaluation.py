@@ -72,6 +72,14 @@ def test_a_killed_command_resumes_to_the_same_result(tmp_path, cli):
     assert lines(tmp_path / "killed") == lines(tmp_path / "fresh")
 
 
+def test_a_run_of_the_default_length_does_not_shrink(tmp_path):
+    usual = Plan(sources=PLAN.sources, agents=("heuristic",))
+    evaluate(usual.model_copy(update={"episodes": 3}), tmp_path)
+    assert evaluate(usual, tmp_path)[0].episodes == 20
+    with pytest.raises(ScrubgymError, match="other episodes"):
+        evaluate(usual.model_copy(update={"episodes": 3}), tmp_path)
+
+
 def test_a_run_grows_by_more_seeds_but_refuses_other_settings(tmp_path):
     evaluate(PLAN, tmp_path)
     evaluate(PLAN.model_copy(update={"episodes": 7}), tmp_path)

@@ -1,5 +1,7 @@
 """A run on disk: `config.json`, `traces.jsonl` and `summary.json`."""
 
+import mmap
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,9 +18,6 @@ from scrubgym.runs.summary import Row
 from scrubgym.runs.trace import Trace, read_traces
 
 Stored = TypeVar("Stored", bound=BaseModel)
-
-_MAY_GROW = ("episodes", "samples")
-_BLOCK = 1 << 16
 
 
 class Summary(BaseModel):
@@ -68,9 +67,7 @@ class RunFolder:
 
     def _adopt(self, plan: Plan) -> None:
         if (self.path / "config.json").exists():
-            old, new = dict(self.plan()), dict(plan)
-            grown = [name for name in _MAY_GROW if (new[name] or 0) > (old[name] or 0)]
-            if changed := [name for name in new if new[name] != old[name] and name not in grown]:
+            if changed := plan.departures(self.plan()):
                 raise ScrubgymError(
                     f"{self.path} holds a run with other {', '.join(changed)}: "
                     "repeat its settings to resume it, or choose another folder"
@@ -94,11 +91,7 @@ class RunFolder:
 
 def _drop_torn_line(file: BinaryIO) -> None:
     """Cuts the file back to its last line end, in case a kill came in the middle of a write."""
-    end = file.seek(0, 2)
-    while end:
-        start = file.seek(max(end - _BLOCK, 0))
-        if (last := file.read(end - start).rfind(b"\n")) >= 0:
-            end = start + last + 1
-            break
-        end = start
-    file.truncate(end)
+    if file.seek(0, os.SEEK_END):
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            end = content.rfind(b"\n") + 1
+        file.truncate(end)

@@ -33,9 +33,20 @@ class Plan(BaseModel):
     """By task, the hash of its first instance. A run does not resume on data that has changed."""
 
     def seeds(self, preset: Preset) -> range:
-        count = self.episodes or (1 if preset.fixed else DEFAULT_EPISODES)
-        return range(self.first_seed, self.first_seed + count)
+        return range(self.first_seed, self.first_seed + self._count(preset.fixed))
 
     def plays(self, agent: str, preset: Preset) -> bool:
         """A real pair does not record what can be recovered, so it has no oracle."""
         return not (preset.fixed and agent == ORACLE)
+
+    def departures(self, earlier: "Plan") -> list[str]:
+        """The settings that keep it from resuming that plan. Seeds and samples may only grow."""
+        kinds = {source.pair is not None for source in self.sources}
+        fits = {
+            "episodes": all(self._count(fixed) >= earlier._count(fixed) for fixed in kinds),
+            "samples": self.samples >= earlier.samples,
+        }
+        return [name for name, value in self if not fits.get(name, value == getattr(earlier, name))]
+
+    def _count(self, fixed: bool) -> int:
+        return self.episodes or (1 if fixed else DEFAULT_EPISODES)

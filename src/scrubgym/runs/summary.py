@@ -7,7 +7,6 @@ from statistics import fmean
 
 from pydantic import BaseModel, ConfigDict
 
-from scrubgym.envs.environment import Stop
 from scrubgym.runs.statistics import Interval, mean_interval, pass_at, rate_interval
 from scrubgym.runs.trace import Trace
 
@@ -30,11 +29,8 @@ class Score:
     @classmethod
     def of(cls, trace: Trace) -> "Score":
         key = (trace.task, trace.agent, trace.seed, trace.sample)
-        failure = trace.failure if trace.stop is Stop.ERRORED else None
-        steps = len(trace.steps)
-        return cls(
-            key, trace.reward, trace.total_reward, trace.success, steps, trace.metrics, failure
-        )
+        figures = trace.total_reward, trace.success, len(trace.steps), trace.metrics
+        return cls(key, trace.reward, *figures, trace.failure)
 
 
 class Difference(BaseModel):
@@ -137,12 +133,8 @@ def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
 def _difference(mine: _BySeed, theirs: _BySeed) -> Difference | None:
     if not (shared := [seed for seed in mine if seed in theirs]):
         return None
-    returns, successes = (
-        [ours[seed] - others[seed] for seed in shared]
-        for ours, others in (
-            (per_seed(mine), per_seed(theirs)) for per_seed in (_returns, _successes)
-        )
-    )
+    returns = _gaps(_returns(mine), _returns(theirs), shared)
+    successes = _gaps(_successes(mine), _successes(theirs), shared)
     return Difference(
         seeds=len(shared),
         mean_return=fmean(returns),
@@ -150,3 +142,7 @@ def _difference(mine: _BySeed, theirs: _BySeed) -> Difference | None:
         success_rate=fmean(successes),
         success_interval=mean_interval(successes),
     )
+
+
+def _gaps(mine: Mapping[int, float], theirs: Mapping[int, float], seeds: list[int]) -> list[float]:
+    return [mine[seed] - theirs[seed] for seed in seeds]
