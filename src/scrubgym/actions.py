@@ -13,12 +13,16 @@ from scrubgym.errors import Mistake
 Action = str | Mapping[str, Any] | BaseModel
 
 MAX_REPLY_CHARS = 100_000
-_TOO_LONG = f"the action is longer than {MAX_REPLY_CHARS:,} characters"
 _MAX_OBJECT_TRIES = 200
 _OBJECT_START = re.compile(r'\{\s*"')
 _BULLET = re.compile(r"^(?:[-*>$]|\d+[.)])\s+")
 _LABEL = re.compile(r"(?:action|command)\**:\**\s*", re.IGNORECASE)
 _INLINE_CODE = re.compile(r"`([^`\n]+)`")
+
+
+class TooLong(Mistake):
+    def __init__(self) -> None:
+        super().__init__(f"the action is longer than {MAX_REPLY_CHARS:,} characters")
 
 
 class Command(BaseModel):
@@ -39,7 +43,7 @@ def as_json(action: object) -> Any:
     except (TypeError, ValueError, RecursionError):
         raise Mistake("the action holds something that JSON cannot") from None
     if len(text) > MAX_REPLY_CHARS:
-        raise Mistake(_TOO_LONG)
+        raise TooLong
     return json.loads(text)
 
 
@@ -99,5 +103,5 @@ def _ends_thinking(line: str) -> bool:
 def _answer(reply: str) -> str:
     """The reply less its thinking. Thinking that was cut off holds no answer."""
     if len(reply) > MAX_REPLY_CHARS:
-        raise Mistake(_TOO_LONG)
+        raise TooLong
     return re.split(r"<think(?:ing)?>", re.split(r"</think(?:ing)?>", reply)[-1])[0]

@@ -25,3 +25,8 @@ def explain(error: "ValidationError") -> str:
     """The first few faults of a failed validation on one line, each with the field at fault."""
     faults = [(".".join(map(str, fault["loc"]))[:60], fault["msg"]) for fault in error.errors()[:3]]
     return "; ".join(f"{place}: {message}" if place else message for place, message in faults)
+
+
+def invalid(error: "ValidationError") -> ScrubgymError:
+    """The error for a caller's settings that failed their validation."""
+    return ScrubgymError(explain(error).replace("Value error, ", ""))

@@ -1,6 +1,5 @@
 """What an agent sees."""
 
-import json
 from abc import abstractmethod
 
 from pydantic import BaseModel, ConfigDict
@@ -14,10 +13,3 @@ class Observation(BaseModel):
     @abstractmethod
     def render(self) -> str:
         """The compact text that a language model reads, made from the fields alone."""
-
-
-def quote(cell: str | None, limit: int = 40) -> str:
-    """A cell as observations and messages show it: quoted, on one line, and cut if long."""
-    if cell is None:
-        return "null"
-    return json.dumps(cell if len(cell) <= limit else cell[: limit - 1] + "…", ensure_ascii=False)

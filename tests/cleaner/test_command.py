@@ -1,12 +1,16 @@
+import io
 import resource
 import signal
 import subprocess
 import sys
 from pathlib import Path
 
+import polars as pl
 import pytest
 
+from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.agent import disclosure
+from scrubgym.cli.review import review
 from scrubgym.errors import ScrubgymError
 from tests.endpoint import Raw, endpoint
 
@@ -67,6 +71,15 @@ def test_review_does_as_it_is_told(orders, run, typed, cities):
     orders.write_text("\n".join(["city", *names]))
     run("clean orders.csv --review", typed)
     assert output().split()[-2:] == cities.split()
+
+
+def test_sparing_the_rest_spares_the_values_too_many_to_list(monkeypatch):
+    cleaning = Cleaning(pl.DataFrame({"name": [f"n{at}" + " " * (at % 2) for at in range(2000)]}))
+    [finding] = cleaning.findings
+    assert len(finding.changes) < len(finding.rows)
+    monkeypatch.setattr("sys.stdin", io.StringIO("e\ny\ns\n"))
+    review(cleaning)
+    assert cleaning.cells_changed == 1 and not cleaning.findings
 
 
 def test_review_can_take_an_answer_back(orders, run):

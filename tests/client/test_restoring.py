@@ -103,4 +103,4 @@ def test_an_address_that_is_none_is_refused(url):
 
 @pytest.fixture(autouse=True)
 def toy_installed(monkeypatch):
-    monkeypatch.setattr("scrubgym.client.remote.presets", toy.tasks)
+    monkeypatch.setattr("scrubgym.envs.registry.presets", toy.tasks)

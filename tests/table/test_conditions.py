@@ -19,7 +19,7 @@ TABLE = Table.of(
 
 
 def rows(text, table=TABLE):
-    return parse_condition(text).mask(table).nonzero()[0].tolist()
+    return parse_condition(text)(table).nonzero()[0].tolist()
 
 
 @pytest.mark.parametrize(
@@ -121,7 +121,7 @@ WORDS = ["age", "limit", "<", "==", "(", ")", "[", ",", "not", "in", "is", "null
 @given(st.text() | st.lists(st.sampled_from(WORDS)).map(" ".join))
 def test_any_text_gives_a_mask_or_a_mistake(text):
     try:
-        mask = parse_condition(text).mask(TABLE)
+        mask = parse_condition(text)(TABLE)
     except Mistake as mistake:
         assert "\n" not in str(mistake)
     else:

@@ -5,18 +5,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from scrubgym.envs.registry import presets
-from scrubgym.errors import ScrubgymError
+from scrubgym.envs.registry import find_environment
 from scrubgym.files.atomic import atomic_path
 from scrubgym.runs.trace import Trace
 
 
 def conversations(traces: Iterable[Trace], per_step: bool = False) -> Iterator[dict[str, Any]]:
     """One row per scored episode, or with `per_step` one per action, as the model agents see it."""
-    instructions = {preset.env: preset.episode.instructions for preset in presets().values()}
     for trace in (trace for trace in traces if trace.failure is None):
-        if trace.env not in instructions:
-            raise ScrubgymError(f"the environment {trace.env!r} of {trace.task} is not installed")
+        instructions = find_environment(trace.env).instructions
         exchanges = [
             [_message("user", view.text), _message("assistant", step.action)]
             for view, step in trace.decisions()
@@ -25,7 +22,7 @@ def conversations(traces: Iterable[Trace], per_step: bool = False) -> Iterator[d
         whole = [message for exchange in exchanges for message in exchange]
         for messages in exchanges if per_step else [whole]:
             yield {
-                "messages": [_message("system", instructions[trace.env]), *messages],
+                "messages": [_message("system", instructions), *messages],
                 **facts,
                 "return": trace.total_reward,
             }

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from dotenv import dotenv_values
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError, field_validator
 
-from scrubgym.errors import ScrubgymError, explain
+from scrubgym.errors import ScrubgymError, invalid
 
 _OPENAI = "https://api.openai.com/v1"
 
@@ -50,7 +50,7 @@ class Endpoint(BaseModel):
         try:
             return cls.model_validate({"API_BASE_URL": url, "API_KEY": key} | given)
         except ValidationError as error:
-            raise ScrubgymError(explain(error).replace("Value error, ", "")) from None
+            raise invalid(error) from None
 
     @property
     def host(self) -> str:

@@ -8,8 +8,7 @@ from scrubgym.agents.heuristic import heuristic
 from scrubgym.agents.models import MODEL_PREFIXES, load_model_agent
 from scrubgym.cleaner.cleaning import Cleaning, Progress
 from scrubgym.errors import Mistake, ScrubgymError
-from scrubgym.files.document import listed
-from scrubgym.observation import quote
+from scrubgym.wording import listed, quote
 from scrubgym.workbench import INSTRUCTIONS, Workbench
 
 _FEWEST_STEPS = 20

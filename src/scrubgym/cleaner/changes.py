@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from scrubgym.files.delimited_output import formula_like
 from scrubgym.files.document import Document
 from scrubgym.table import Column
 from scrubgym.table.column import Indices
@@ -17,10 +19,6 @@ _SCHEMA = pl.Schema(
     {"step": pl.Int64(), "row": pl.Int64()}
     | dict.fromkeys(("column", "old", "new", "repair"), pl.String())
 )
-
-
-def repair_name(applied: Applied) -> str:
-    return str(applied.finding.kind) if applied.finding else applied.op.name
 
 
 def cells_changed(bench: Workbench) -> Counter[str]:
@@ -50,8 +48,16 @@ def _entries(
 ) -> Iterator[tuple[Indices, str, Column, Column, str]]:
     patch = applied.effect.patch
     for edit in patch.edits:
-        yield edit.rows, edit.column, edit.old, edit.new, repair_name(applied)
+        yield edit.rows, edit.column, edit.old, edit.new, applied.kind
     if removed := patch.removed:
         nothing = Column((), np.full(len(removed.ids), -1, dtype=np.int32))
         for name, column in zip(document.table.names, removed.columns, strict=True):
             yield removed.ids, name, column, nothing, ROW_REMOVED
+
+
+def write_change_log(log: pl.DataFrame, path: Path, marked: bool) -> list[str]:
+    """Returns what the user should know about the file."""
+    with path.open("wb") as file:
+        log.write_csv(file, include_bom=marked)
+    risky = any(len(formula_like(log[part])) for part in ("column", "old", "new"))
+    return ["a spreadsheet may run some cells of the change log as formulas"] * risky

@@ -2,28 +2,28 @@
 
 import os
 from collections.abc import Callable, Collection
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from scrubgym.cleaner import levels
-from scrubgym.cleaner.changes import cells_changed, change_log, repair_name
+from scrubgym.cleaner.changes import cells_changed, change_log, write_change_log
 from scrubgym.cleaner.declared import RulesSource, broken_keys, fitted, load_rules
-from scrubgym.cleaner.outputs import write_outputs
+from scrubgym.cleaner.outputs import Outputs
 from scrubgym.cleaner.preview import Preview, preview
 from scrubgym.cleaner.recipe import Recipe, content_of
 from scrubgym.cleaner.replay import replay
+from scrubgym.cleaner.report import render_report
 from scrubgym.cleaner.sources import frame_like, open_source, read_settings
 from scrubgym.detect import Finding
 from scrubgym.errors import ScrubgymError
 from scrubgym.files.document import plain_name
-from scrubgym.observation import quote
+from scrubgym.files.formats import write_document
 from scrubgym.ops import Op
 from scrubgym.table import Cell, Table
 from scrubgym.workbench import Applied, Workbench
+from scrubgym.workbench.parts import other_texts, sparing
 
 BRIEF = "A user's own table. Repair only what is surely wrong."
 
@@ -82,9 +82,8 @@ class Cleaning:
     def preview(self, subject: Finding | Applied, shown: int = 12) -> Preview:
         """Before and after, for an open finding or a repair, with `shown` changes per column."""
         if isinstance(subject, Finding):
-            subject = Applied(subject.op, subject.op.run(self.bench.table), self._open(subject))
-        patch = subject.effect.patch
-        return preview(self.document, repair_name(subject), subject.finding, patch, shown)
+            subject = self.bench.trial(self._open(subject))
+        return preview(self.document, subject, shown)
 
     def accept(self, finding: Finding, only: Collection[Cell] | None = None) -> None:
         """With `only`, changes just the cells that now hold those texts; the rest stay open."""
@@ -151,16 +150,23 @@ class Cleaning:
 
     def report(self) -> str:
         """One HTML page that needs no other file."""
-        from scrubgym.cleaner.report import render_report
-
-        return render_report(self)
+        name = self.path.name if self.path else "data frame"
+        notes = [*self.notes, *self.broken_keys()]
+        return render_report(name, self.document, self.bench, self.findings, notes)
 
     def save(self, output: str | os.PathLike[str], recipe: bool = True) -> list[Path]:
         """Writes the table, and beside it the recipe, the change log and the report; or nothing.
 
         Returns their paths in that order.
         """
-        return write_outputs(self, Path(output), recipe)
+        outputs, document = Outputs.beside(Path(output), [self.path]), self.document
+        with outputs.drafts(recipe) as drafts:
+            self.note(*write_document(document, self.table, drafts[outputs.table]))
+            self.note(*write_change_log(self.changes(), drafts[outputs.changes], document.marked))
+            if recipe:
+                drafts[outputs.recipe].write_text(self.recipe.to_json(), "utf-8")
+            drafts[outputs.report].write_text(self.report(), "utf-8", errors="replace")
+        return list(drafts)
 
     def _open(self, finding: Finding) -> Finding:
         if finding not in self.bench.findings:
@@ -170,14 +176,5 @@ class Cleaning:
     def _part(self, finding: Finding, only: Collection[Cell] | None) -> Finding:
         if only is None:
             return self._open(finding)
-        only = {only} if isinstance(only, str) else set(only)
-        edits = self._open(finding).op.run(self.bench.table).patch.edits
-        if not (rows := [r for edit in edits if len(r := edit.rows[edit.old.holds(only)])]):
-            named = ", ".join(map(quote, only)) or "no text"
-            raise ScrubgymError(f"the finding changes no cell that holds {named}")
-        # A row that moves a text between two columns is taken whole.
-        chosen = np.unique(np.concatenate(rows))
-        taken = {c for edit in edits for c in edit.old.take(np.isin(edit.rows, chosen)).cells()}
-        others = dict.fromkeys(c for edit in edits for c in edit.old.cells() if c not in taken)
-        changes = tuple(change for change in finding.changes if change.old in taken)
-        return replace(finding, op=finding.op.sparing(*others), rows=chosen, changes=changes)
+        table, texts = self.bench.table, {only} if isinstance(only, str) else set(only)
+        return sparing(finding, table, other_texts(self._open(finding), table, texts)) or finding

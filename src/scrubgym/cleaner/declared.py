@@ -15,11 +15,11 @@ from pydantic import ValidationError
 from scrubgym.errors import ScrubgymError, explain
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
-from scrubgym.files.document import listed, plain_name
-from scrubgym.observation import quote
+from scrubgym.files.document import plain_name
 from scrubgym.table import Rules, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.groups import repeats
+from scrubgym.wording import listed, quote
 
 RulesSource = Rules | Mapping[str, Any] | str | os.PathLike[str] | None
 

@@ -1,18 +1,14 @@
 """The files that a cleaning writes."""
 
 import os
-from collections.abc import Iterable
-from contextlib import ExitStack
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files.atomic import atomic_path
-from scrubgym.files.delimited_output import formula_like
-from scrubgym.files.formats import check_writable, write_document
-
-if TYPE_CHECKING:
-    from scrubgym.cleaner.cleaning import Cleaning
+from scrubgym.files.formats import check_writable
 
 
 class Outputs(NamedTuple):
@@ -39,26 +35,15 @@ class Outputs(NamedTuple):
                     raise ScrubgymError(f"cannot write {path}: it is an input; give another name")
         return outputs
 
-
-def write_outputs(cleaning: "Cleaning", table: Path, recipe: bool) -> list[Path]:
-    """Every file is complete before the first takes its name, and the table takes its name last."""
-    outputs = Outputs.beside(table, [cleaning.path])
-    paths = [path for path in outputs if recipe or path != outputs.recipe]
-    changes = cleaning.changes()
-    try:
-        with ExitStack() as stack:
-            drafts = {path: stack.enter_context(atomic_path(path)) for path in paths}
-            cleaning.note(*write_document(cleaning.document, cleaning.table, drafts[table]))
-            with drafts[outputs.changes].open("wb") as file:
-                changes.write_csv(file, include_bom=cleaning.document.marked)
-            if any(len(formula_like(changes[part])) for part in ("column", "old", "new")):
-                cleaning.note("a spreadsheet may run some cells of the change log as formulas")
-            if recipe:
-                drafts[outputs.recipe].write_text(cleaning.recipe.to_json(), "utf-8")
-            drafts[outputs.report].write_text(cleaning.report(), "utf-8", errors="replace")
-    except OSError as error:
-        raise ScrubgymError(f"cannot write {table}: {error.strerror or error}") from None
-    return paths
+    @contextmanager
+    def drafts(self, recipe: bool) -> Iterator[dict[Path, Path]]:
+        """Where to write each. All are whole before any takes its name, and the table is last."""
+        paths = [path for path in self if recipe or path != self.recipe]
+        try:
+            with ExitStack() as stack:
+                yield {path: stack.enter_context(atomic_path(path)) for path in paths}
+        except OSError as error:
+            raise ScrubgymError(f"cannot write {self.table}: {error.strerror or error}") from None
 
 
 def default_output(source: Path) -> Path:

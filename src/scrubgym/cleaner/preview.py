@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubgym.detect import Finding, Kind
-from scrubgym.files.document import Document, listed
-from scrubgym.table import Cell, Patch
+from scrubgym.files.document import Document
+from scrubgym.table import Cell
 from scrubgym.table.column import Indices
 from scrubgym.table.groups import first_alike
+from scrubgym.wording import listed
+from scrubgym.workbench import Applied
 
 _TITLES: dict[str, str] = {
     Kind.DISGUISED_NULL: "stands for empty",
@@ -70,9 +72,8 @@ def _first(rows: Indices) -> str:
     return ", ".join(map(str, rows[:3])) + ", …" * (len(rows) > 3)
 
 
-def preview(
-    document: Document, kind: str, finding: Finding | None, patch: Patch, shown: int
-) -> Preview:
+def preview(document: Document, applied: Applied, shown: int) -> Preview:
+    finding, patch = applied.finding, applied.effect.patch
     support = {(c.old, c.new): c.support for c in finding.changes} if finding else {}
     differences, distinct = [], 0
     for edit in patch.edits:
@@ -84,7 +85,7 @@ def preview(
             backing = support.get((old, new), 0)
             differences.append(Difference(edit.column, old, new, len(rows), backing, _first(rows)))
     return Preview(
-        title=title(kind).capitalize(),
+        title=title(applied.kind).capitalize(),
         columns=tuple(dict.fromkeys(part.column for part in patch.edits or patch.retags)),
         finding=finding,
         reason=reason(document, finding) if finding else "",

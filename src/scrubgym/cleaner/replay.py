@@ -4,13 +4,12 @@ from collections.abc import Collection, Iterator
 
 from scrubgym.cleaner.recipe import Recipe, content_of
 from scrubgym.errors import Mistake, ScrubgymError
-from scrubgym.files.document import listed
-from scrubgym.observation import quote
 from scrubgym.ops import Op
 from scrubgym.ops.cells import SetCells
 from scrubgym.ops.rows import AddRows, DropRows
 from scrubgym.table import Column
 from scrubgym.table.dates import date_order
+from scrubgym.wording import listed, quote
 from scrubgym.workbench import Workbench
 
 
@@ -25,7 +24,7 @@ def replay(recipe: Recipe, bench: Workbench, keep: Collection[str]) -> list[str]
         ops = [op for op in ops if not _names_rows(op)]
         where = dict.fromkeys(quote(getattr(op, "column", "whole rows")) for op in by_row)
         notes.append(
-            f"skipped the repairs of single rows in {listed(list(where))}, "
+            f"skipped the repairs of single rows in {listed(where)}, "
             "which fit only the file that the recipe was made on"
         )
     if table.digest != recipe.table and (misfits := dict(_misfits(recipe, ops, bench))):

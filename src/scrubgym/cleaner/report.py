@@ -2,16 +2,18 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import version
 from importlib.resources import files
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, StrictUndefined
 
 from scrubgym.cleaner.changes import cells_changed
-
-if TYPE_CHECKING:
-    from scrubgym.cleaner.cleaning import Cleaning
+from scrubgym.cleaner.preview import preview
+from scrubgym.detect import Finding
+from scrubgym.files.document import Document
+from scrubgym.wording import cut
+from scrubgym.workbench import Workbench
 
 _ENTRIES_SHOWN = 200
 _SHOWN = 8
@@ -21,9 +23,15 @@ _UNSEEN = re.compile(
 )
 
 
-def render_report(cleaning: "Cleaning") -> str:
-    bench, findings = cleaning.bench, cleaning.findings
-    changed = cells_changed(bench)
+def render_report(
+    source: str,
+    document: Document,
+    bench: Workbench,
+    findings: Sequence[Finding],
+    notes: Sequence[str],
+) -> str:
+    changed, repairs = cells_changed(bench), bench.applied
+    offers = map(bench.trial, findings[:_ENTRIES_SHOWN])
     doubted = Counter(name for finding in findings for name in finding.columns)
     columns = [
         (name, len(column.values), int(column.nulls.sum()), changed[name], doubted[name])
@@ -33,15 +41,15 @@ def render_report(cleaning: "Cleaning") -> str:
     environment.filters |= {"count": "{:,}".format, "pieces": _pieces}
     page = environment.from_string((files("scrubgym.cleaner") / "report.html").read_text("utf-8"))
     return page.render(
-        name=cleaning.path.name if cleaning.path else "data frame",
+        name=source,
         version=version("scrubgym"),
-        rows=len(cleaning.document.table),
+        rows=len(document.table),
         changed=changed.total(),
-        removed=cleaning.rows_removed,
-        notes=[*cleaning.notes, *cleaning.broken_keys()],
-        repairs=[cleaning.preview(repair, _SHOWN) for repair in cleaning.repairs[:_ENTRIES_SHOWN]],
-        repairs_total=len(cleaning.repairs),
-        offers=[cleaning.preview(finding, _SHOWN) for finding in findings[:_ENTRIES_SHOWN]],
+        removed=len(document.body) - len(bench.table),
+        notes=notes,
+        repairs=[preview(document, repair, _SHOWN) for repair in repairs[:_ENTRIES_SHOWN]],
+        repairs_total=len(repairs),
+        offers=[preview(document, offer, _SHOWN) for offer in offers],
         offers_total=len(findings),
         columns=columns,
         kept=bench.keep,
@@ -50,11 +58,9 @@ def render_report(cleaning: "Cleaning") -> str:
 
 def _pieces(cell: str) -> list[tuple[str, bool]]:
     """A cell in runs, where characters that would not show are replaced by marks."""
-    cut = cell if len(cell) <= _CELL_CHARS else cell[: _CELL_CHARS - 1] + "…"
-    return [
-        (
-            "".join("·" if c == " " else f"‹{ord(c):02X}›" for c in run) if at % 2 else run,
-            at % 2 == 1,
-        )
-        for at, run in enumerate(_UNSEEN.split(cut))
-    ]
+    runs = _UNSEEN.split(cut(cell, _CELL_CHARS))
+    return [(_marks(run), True) if at % 2 else (run, False) for at, run in enumerate(runs)]
+
+
+def _marks(unseen: str) -> str:
+    return "".join("·" if letter == " " else f"‹{ord(letter):02X}›" for letter in unseen)

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 from pydantic import ValidationError
 
-from scrubgym.errors import ScrubgymError, explain
+from scrubgym.errors import ScrubgymError, invalid
 from scrubgym.files import ReadSettings
 from scrubgym.files.document import Document
 from scrubgym.files.formats import read_document
@@ -20,7 +20,7 @@ def read_settings(given: Mapping[str, Any]) -> ReadSettings:
     try:
         return ReadSettings(**given)
     except ValidationError as error:
-        raise ScrubgymError(explain(error).replace("Value error, ", "")) from None
+        raise invalid(error) from None
 
 
 def open_source(source: Any, settings: ReadSettings) -> Document:

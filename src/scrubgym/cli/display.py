@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from rich import box
 from rich.console import Console
@@ -49,3 +49,8 @@ def progress_bar(title: str) -> Iterator[Callable[[int, int], None]]:
                 print(f"{title}: {done}/{total}", file=sys.stderr)
 
         yield advance
+
+
+def working(title: str) -> AbstractContextManager[Callable[[int, int], None] | None]:
+    """A progress bar for work whose size is not known ahead, so that a log gets no lines."""
+    return progress_bar(title) if sys.stderr.isatty() else nullcontext()

@@ -1,24 +1,23 @@
 """`scrubgym clean --review`: a question in the terminal for each open finding."""
 
-from typing import TYPE_CHECKING
-
-from scrubgym.cli.cleaning import finding_line
-from scrubgym.files.document import listed
-
-if TYPE_CHECKING:
-    from scrubgym.cleaner import Cleaning
-    from scrubgym.detect import Finding
+from scrubgym.cleaner import Cleaning
+from scrubgym.cli.outcome import finding_line
+from scrubgym.detect import Finding
+from scrubgym.table import Cell
+from scrubgym.wording import listed
+from scrubgym.workbench.parts import other_texts
 
 
-def review(cleaning: "Cleaning") -> None:
+def review(cleaning: Cleaning) -> None:
     """The end of the input stops the questions, and keeps the answers so far."""
-    decisions = 0
+    settled = cleaning.bench.decisions
     while findings := cleaning.findings:
         finding = findings[0]
         rows = listed(cleaning.document.places[finding.rows])
         print(f"\n{finding_line(cleaning, finding, shown=8)}\n  row {rows}; {len(findings)} open")
         choices = ["yes", "no", *["each value in turn"] * (len(finding.changes) > 1)]
-        answer = _ask("Apply?", [*choices, *["undo"] * (decisions > 0), "stop"])
+        choices += ["undo"] * (cleaning.bench.decisions > settled)
+        answer = _ask("Apply?", [*choices, "stop"])
         if answer == "s":
             break
         if answer == "u":
@@ -29,22 +28,20 @@ def review(cleaning: "Cleaning") -> None:
             cleaning.accept(finding)
         else:
             _by_value(cleaning, finding)
-        decisions += -1 if answer == "u" else 1
     print()
 
 
-def _by_value(cleaning: "Cleaning", finding: "Finding") -> None:
-    """Applies the changes that get a yes, and rejects the others."""
-    spared, answer = [], ""
+def _by_value(cleaning: Cleaning, finding: Finding) -> None:
+    """Applies the changes that get a yes, and rejects all others, listed or not."""
+    wanted, refused, answer = set[Cell](), set[Cell](), ""
     for change in finding.changes:
         if answer != "s":
             answer = _ask(f"  {change}?", ["yes", "no", "spare the rest"])
-        if answer != "y":
-            spared.append(change.old)
-    if set(spared) == {change.old for change in finding.changes}:
-        cleaning.reject(finding)
+        (wanted if answer == "y" else refused).add(change.old)
+    if only := wanted - refused:
+        cleaning.bench.apply(finding, other_texts(finding, cleaning.bench.table, only))
     else:
-        cleaning.bench.apply(finding, spared)
+        cleaning.reject(finding)
 
 
 def _ask(question: str, choices: list[str]) -> str:

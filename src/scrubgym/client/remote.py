@@ -7,11 +7,11 @@ import time
 from collections.abc import Callable
 from typing import Any, Self
 
-from scrubgym.actions import MAX_REPLY_CHARS, Action, as_json
+from scrubgym.actions import MAX_REPLY_CHARS, Action, TooLong, as_json
 from scrubgym.client.link import Dropped, Full, Link
 from scrubgym.client.wire import Reset, decode
-from scrubgym.envs.environment import Identity, OutOfTurn, Step
-from scrubgym.envs.registry import presets
+from scrubgym.envs.environment import NOT_BEGUN, OVER, Identity, OutOfTurn, Step, chosen_reward
+from scrubgym.envs.registry import find_environment, pick
 from scrubgym.errors import Mistake, ScrubgymError
 from scrubgym.seeds import Split
 
@@ -38,20 +38,10 @@ class RemoteEnvironment:
     """Plays instances of one task over a WebSocket. Make one with `connect`."""
 
     def __init__(self, link: Link, task: str, reward: str | None, patience: float) -> None:
-        offered = {listing.id: listing for listing in link.listings()}
-        if task not in offered:
-            raise ScrubgymError(f"unknown task {task[:60]!r}; the tasks are {', '.join(offered)}")
-        self.listing = listing = offered[task]
-        if reward is not None and reward not in listing.rewards:
-            raise ScrubgymError(
-                f"{task} has no reward {reward!r}; it offers {', '.join(listing.rewards)}"
-            )
-        installed = {preset.env: preset.episode for preset in presets().values()}
-        if listing.env not in installed:
-            raise ScrubgymError(f"the environment {listing.env!r} is not installed on this side")
-        self.reward = reward or listing.rewards[0]
-        self.instructions = installed[listing.env].instructions
-        self._model = installed[listing.env].observation_model
+        self.listing = pick(task, {listing.id: listing for listing in link.listings()})
+        self.reward = chosen_reward(task, self.listing.rewards, reward)
+        episode = find_environment(self.listing.env)
+        self.instructions, self._model = episode.instructions, episode.observation_model
         self._link, self._patience = link, patience
         self._history: list[Message] = []
         self._opening: dict[str, Any] = {}
@@ -76,7 +66,7 @@ class RemoteEnvironment:
         """Takes an action as text or as an object. A bad one costs a step and never raises."""
         self._require_episode()
         if self._answer["done"]:
-            raise OutOfTurn("the episode is over: reset to begin another")
+            raise OutOfTurn(OVER)
         return self._advance(self._history, ("step", {"action": _sendable(action)}))
 
     def close(self) -> None:
@@ -91,7 +81,7 @@ class RemoteEnvironment:
 
     def _require_episode(self) -> None:
         if not self._history:
-            raise OutOfTurn("no episode has begun: reset first")
+            raise OutOfTurn(NOT_BEGUN)
 
     def _advance(self, history: list[Message], message: Message) -> Step:
         def attempt() -> dict[str, Any]:
@@ -140,5 +130,7 @@ def _sendable(action: Action) -> Any:
     """The action as JSON values. For one that has none, another that is refused the same way."""
     try:
         return as_json(action)
-    except Mistake as mistake:
-        return " " * MAX_REPLY_CHARS if f"{MAX_REPLY_CHARS:,}" in str(mistake) else math.nan
+    except TooLong:
+        return " " * MAX_REPLY_CHARS
+    except Mistake:
+        return math.nan

@@ -14,7 +14,7 @@ from pydantic import (
 )
 
 from scrubgym.envs.environment import Identity, Step, Stop
-from scrubgym.errors import ScrubgymError, explain
+from scrubgym.errors import ScrubgymError, invalid
 from scrubgym.observation import Observation
 from scrubgym.seeds import Split
 
@@ -49,7 +49,7 @@ class Reset(BaseModel):
         try:
             return cls.model_validate({**given, "task_id": tasks[0] if tasks else None})
         except ValidationError as error:
-            raise ScrubgymError(explain(error)) from None
+            raise invalid(error) from None
 
 
 class Listing(BaseModel):

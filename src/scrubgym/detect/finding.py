@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from scrubgym.observation import quote
 from scrubgym.ops import Op
 from scrubgym.table import Cell, Rules, Table
 from scrubgym.table.column import Indices
+from scrubgym.wording import quote
 
 SURE = 0.8
 """The confidence from which an inferred repair is applied without asking."""
@@ -66,6 +66,11 @@ class Finding:
     """Evidence that the changes do not show, in a few words: `by zip`, `unit: oz`."""
     lossless: bool = False
     """Whether the op cannot lose information, whatever the truth is."""
+
+    @property
+    def percent(self) -> int:
+        """The confidence, rounded down so that a finding never shows as surer than it is."""
+        return int(self.confidence * 100 + 1e-9)
 
     def evidence(self, shown: int = 2) -> str:
         """Such as `"Lisbno" x2 -> "Lisbon" x41`."""

@@ -1,7 +1,7 @@
 """The loop that all environments share."""
 
 import secrets
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Integral
@@ -15,6 +15,8 @@ from scrubgym.errors import Mistake, ScrubgymError, explain
 from scrubgym.seeds import SPLITS, Draw, Split
 
 MAX_STEP_COST = 0.05
+NOT_BEGUN = "no episode has begun: reset first"
+OVER = "the episode is over: reset to begin another"
 
 
 class Stop(StrEnum):
@@ -73,17 +75,18 @@ class Playable(Protocol):
     def step(self, action: Action) -> Step: ...
 
 
+def chosen_reward(task: str, offered: Sequence[str], reward: str | None) -> str:
+    if reward is not None and reward not in offered:
+        raise ScrubgymError(f"{task} has no reward {reward!r}; it offers {', '.join(offered)}")
+    return reward or offered[0]
+
+
 class Environment:
     """Plays instances of one task. Make one with `scrubgym.make`."""
 
     def __init__(self, preset: Preset, reward: str | None = None) -> None:
-        offered = preset.episode.rewards
-        if reward is not None and reward not in offered:
-            raise ScrubgymError(
-                f"{preset.id} has no reward {reward!r}; it offers {', '.join(offered)}"
-            )
         self.preset = preset
-        self.reward = reward or offered[0]
+        self.reward = chosen_reward(preset.id, preset.episode.rewards, reward)
         self._episode: Episode[Any] | None = None
 
     @property
@@ -94,7 +97,7 @@ class Environment:
     def episode(self) -> Episode[Any]:
         """The episode in play. It holds the truth, so it is never for an agent's eyes."""
         if self._episode is None:
-            raise OutOfTurn("no episode has begun: reset first")
+            raise OutOfTurn(NOT_BEGUN)
         return self._episode
 
     @property
@@ -131,7 +134,7 @@ class Environment:
         """Takes an action as text or as an object. A bad one costs a step and never raises."""
         episode = self.episode
         if episode.done:
-            raise OutOfTurn("the episode is over: reset to begin another")
+            raise OutOfTurn(OVER)
         move, error = self._attempt(action)
         episode.steps += 1
         episode.spent += move.cost

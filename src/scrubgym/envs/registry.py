@@ -1,17 +1,19 @@
 """Task ids, and the making of an environment from one or from a user's data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from scrubgym import plugins
 from scrubgym.envs.environment import Environment
-from scrubgym.envs.episode import Preset
+from scrubgym.envs.episode import Episode, Preset
 from scrubgym.errors import ScrubgymError
+
+T = TypeVar("T")
 
 _BUILT_IN = ("repair", "datacentric", "quality", "validation", "records")
 
@@ -32,11 +34,23 @@ def by_id(offered: Iterable[Preset]) -> dict[str, Preset]:
     return named
 
 
-def find(task: str, offered: dict[str, Preset] | None = None) -> Preset:
-    offered = presets() if offered is None else offered
+def find(task: str) -> Preset:
+    return pick(task, presets())
+
+
+def pick(task: str, offered: Mapping[str, T]) -> T:
+    """One of the tasks that a registry or a server offers."""
     if task not in offered:
         raise ScrubgymError(f"unknown task {task[:60]!r}; the tasks are {', '.join(offered)}")
     return offered[task]
+
+
+def find_environment(name: str) -> type[Episode[Any]]:
+    """The environment that a trace or a server names."""
+    installed = {preset.env: preset.episode for preset in presets().values()}
+    if name not in installed:
+        raise ScrubgymError(f"the environment {name!r} is not installed here")
+    return installed[name]
 
 
 @dataclass(frozen=True)

@@ -11,11 +11,11 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
 from scrubgym.files.dialect import Rows, declared_separator, find_separator, is_padded, sample
-from scrubgym.files.document import Document, listed
+from scrubgym.files.document import Document
 from scrubgym.files.grid import SAMPLE_ROWS, Row, filled, find_header, frame_table
 from scrubgym.files.quoting import Quoting, fields_of, find_quoting
 from scrubgym.files.settings import ReadSettings
-from scrubgym.observation import quote
+from scrubgym.wording import counted, listed, quote
 
 _BATCH_CELLS = 500_000
 _TITLE_LINES = 30
@@ -117,7 +117,7 @@ def _in_footer(rows: Rows, settings: ReadSettings) -> bool:
 
 def _uneven(rows: Rows, fields: int, width: int, spare: bool) -> str:
     line = f"line {rows.line}, {quote(rows.record.strip(), 30)},"
-    fault = f"{line} has {fields} field{'s' * (fields > 1)} where the table has {width}"
+    fault = f"{line} has {counted(fields, 'field')} where the table has {width}"
     lower = ", or --header-row if the header is further down" * (rows.line <= _TITLE_LINES)
     if spare:
         return f"{fault}; quote the cell that holds a separator, or give --separator{lower}"

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import polars as pl
 
-from scrubgym.files.document import Document, listed
+from scrubgym.files.document import Document
 from scrubgym.files.quoting import as_fields
-from scrubgym.observation import quote
 from scrubgym.table import Table
+from scrubgym.wording import listed, quote
 
 # A spreadsheet runs a cell that begins with one of these. A signed figure is harmless.
 _FORMULA = r"^\s*(?:[=@].|[+-].*[A-Za-z(!|])"

@@ -13,10 +13,10 @@ import polars as pl
 from scrubgym.files import limits
 from scrubgym.files.quoting import Quoting
 from scrubgym.files.settings import ReadSettings
-from scrubgym.observation import quote
 from scrubgym.table import Column, Patch, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.frames import from_series, to_series
+from scrubgym.wording import quote
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,9 +92,3 @@ def text_column(name: str, cells: pl.Series) -> Column:
         longest = cells.str.len_chars().sort(descending=True, nulls_last=True)[0]
         limits.CELL_LENGTH.check(longest, f"column {quote(name)}")
     return from_series(cells.replace("", None) if (cells == "").any() else cells)
-
-
-def listed(items: Sequence[object] | Indices, shown: int = 5) -> str:
-    """Such as `4, 9, 12 and 30 more`."""
-    more = f" and {len(items) - shown:,} more" if len(items) > shown else ""
-    return ", ".join(map(str, items[:shown])) + more

@@ -12,11 +12,11 @@ import polars as pl
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.asides import find_asides
-from scrubgym.files.document import Document, column_names, listed, text_column
+from scrubgym.files.document import Document, column_names, text_column
 from scrubgym.files.settings import ReadSettings
-from scrubgym.observation import quote
 from scrubgym.table import Table
 from scrubgym.table.column import Indices
+from scrubgym.wording import counted, listed, quote
 
 SAMPLE_ROWS = 200
 Row = Sequence[str]
@@ -91,7 +91,7 @@ def frame_table(top: Sequence[Row], body: pl.DataFrame, settings: ReadSettings) 
     span = range(used[0], used[-1] + 1)
     limits.check_shape(len(body), len(span))
     if (margins := len(header) - len(span)) > 0:
-        notes.append(f"left out {margins} empty, unnamed column{'s' * (margins > 1)} at the edge")
+        notes.append(f"left out {counted(margins, 'empty, unnamed column')} at the edge")
 
     rows = _table_rows(body, len(span) == 1)
     if settings.footer_rows:

@@ -16,8 +16,8 @@ from scrubgym.files.document import Document, column_names, text_column
 from scrubgym.files.settings import ReadSettings
 from scrubgym.files.typed import python_values
 from scrubgym.files.values import Numeral, as_json, as_text
-from scrubgym.observation import quote
 from scrubgym.table import Table
+from scrubgym.wording import quote
 
 _SPACE = re.compile(r"\s*")
 

@@ -15,8 +15,8 @@ from scrubgym.files import limits
 from scrubgym.files.document import Document
 from scrubgym.files.typed import python_values
 from scrubgym.files.values import Numeral, as_text
-from scrubgym.observation import quote
 from scrubgym.table import Table
+from scrubgym.wording import quote
 
 _EXACT_DIGITS = 15
 _NUMBER = re.compile(r"(?!-0\.?0*$)-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")

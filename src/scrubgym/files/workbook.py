@@ -18,11 +18,11 @@ from openpyxl.utils.escape import unescape
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
-from scrubgym.files.document import Document, listed
+from scrubgym.files.document import Document
 from scrubgym.files.grid import SAMPLE_ROWS, find_header, frame_table
 from scrubgym.files.settings import ReadSettings
 from scrubgym.files.values import as_text
-from scrubgym.observation import quote
+from scrubgym.wording import listed, quote
 
 
 class _Sheet(NamedTuple):

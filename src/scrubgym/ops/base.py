@@ -19,9 +19,9 @@ from pydantic import (
 )
 
 from scrubgym.errors import Mistake, explain
-from scrubgym.observation import quote
 from scrubgym.table import Cell, Patch, Table
 from scrubgym.table.column import Indices
+from scrubgym.wording import quote
 
 _TYPES: dict[str, type["Op"]] = {}
 

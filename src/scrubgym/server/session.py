@@ -13,7 +13,7 @@ from scrubgym.actions import as_json
 from scrubgym.client.wire import Reset, encode
 from scrubgym.envs.environment import Environment, OutOfTurn, Step
 from scrubgym.envs.episode import Preset
-from scrubgym.envs.registry import find
+from scrubgym.envs.registry import pick
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import derive
 from scrubgym.table import Table
@@ -83,7 +83,7 @@ class Session:
     def reset(self, request: Reset) -> dict[str, Any]:
         """A refused reset leaves the episode in play as it was."""
         task = next(iter(self.tasks)) if request.task_id is None else request.task_id
-        env = Environment(find(task, self.tasks), request.reward)
+        env = Environment(pick(task, self.tasks), request.reward)
         picked = {"seed": random.SystemRandom().getrandbits(31), "episode_id": str(uuid.uuid4())}
         request = Reset.model_validate(picked | request.model_dump(exclude_none=True))
         with self._contained():

@@ -3,7 +3,6 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
 from scrubgym.table.column import Column, Mask
 from scrubgym.table.numbers import numbers
 from scrubgym.table.table import Table
+from scrubgym.wording import quote
 
 MAX_LENGTH = 2_000
 MAX_DEPTH = 20
@@ -35,13 +34,8 @@ _MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _CONSTANTS = {"null": None, "none": None, "true": True, "false": False}
 _RESERVED = ("and", "or", "not", "in", "is")
 
-_Test = Callable[[Table], Mask]
-
-
-@dataclass(frozen=True)
-class Condition:
-    mask: _Test
-    """Which rows of a table satisfy it, by position. Raises `Mistake` for an unknown column."""
+Condition = Callable[[Table], Mask]
+"""Which rows of a table satisfy it, by position. Raises `Mistake` for an unknown column."""
 
 
 class _Name(NamedTuple):
@@ -56,7 +50,7 @@ def parse_condition(text: str) -> Condition:
 
     Every test is true or false, so `not` and `!=` select exactly the other rows, nulls included.
 
-    >>> parse_condition("not 0 <= age <= 120").mask(Table.of({"age": ["7", "-3", None]})).tolist()
+    >>> parse_condition("not 0 <= age <= 120")(Table.of({"age": ["7", "-3", None]})).tolist()
     [False, True, True]
     """
     if len(text) > MAX_LENGTH:
@@ -65,7 +59,7 @@ def parse_condition(text: str) -> Condition:
     test = parser.either(depth=0)
     if parser.tokens:
         raise parser.expected("and, or, or the end")
-    return Condition(test)
+    return test
 
 
 class _Parser:
@@ -73,19 +67,19 @@ class _Parser:
         found = [(m.lastgroup, m[0].strip()) for m in _TOKEN.finditer(text.rstrip())]
         self.tokens = found[::-1]
 
-    def either(self, depth: int) -> _Test:
+    def either(self, depth: int) -> Condition:
         tests = [self.both(depth)]
         while self.take("or"):
             tests.append(self.both(depth))
         return _joined(operator.or_, tests)
 
-    def both(self, depth: int) -> _Test:
+    def both(self, depth: int) -> Condition:
         tests = [self.single(depth)]
         while self.take("and"):
             tests.append(self.single(depth))
         return _joined(operator.and_, tests)
 
-    def single(self, depth: int) -> _Test:
+    def single(self, depth: int) -> Condition:
         if depth > MAX_DEPTH:
             raise Mistake(f"bad condition: it is nested more than {MAX_DEPTH} deep")
         if self.take("not"):
@@ -106,7 +100,7 @@ class _Parser:
             test = self.chain(left)
         return _negated(test) if negated else test
 
-    def chain(self, first: _Operand) -> _Test:
+    def chain(self, first: _Operand) -> Condition:
         signs, operands = [], [first]
         while sign := self.take(*_SIGNS):
             signs.append(sign)
@@ -153,19 +147,19 @@ class _Parser:
         return Mistake(f"bad condition: expected {what}, found {found}")
 
 
-def _joined(join: Callable[[Mask, Mask], Mask], tests: list[_Test]) -> _Test:
+def _joined(join: Callable[[Mask, Mask], Mask], tests: list[Condition]) -> Condition:
     return lambda table: reduce(join, (test(table) for test in tests))
 
 
-def _negated(test: _Test) -> _Test:
+def _negated(test: Condition) -> Condition:
     return lambda table: ~test(table)
 
 
-def _among(left: _Operand, items: list[_Operand]) -> _Test:
+def _among(left: _Operand, items: list[_Operand]) -> Condition:
     return _joined(operator.or_, [_comparison(left, "==", item) for item in items])
 
 
-def _comparison(left: _Operand, sign: str, right: _Operand) -> _Test:
+def _comparison(left: _Operand, sign: str, right: _Operand) -> Condition:
     compare = _SIGNS[sign]
     if not isinstance(left, _Name):
         if not isinstance(right, _Name):

@@ -1,10 +1,9 @@
-"""Between tables and Polars frames of text."""
+"""Between columns and Polars series of text."""
 
 import numpy as np
 import polars as pl
 
 from scrubgym.table.column import NULL, Column
-from scrubgym.table.table import Table
 
 
 def from_series(cells: pl.Series) -> Column:
@@ -17,12 +16,3 @@ def from_series(cells: pl.Series) -> Column:
 
 def to_series(name: str, column: Column) -> pl.Series:
     return pl.Series(name, [*column.values, None], dtype=pl.String).gather(column.codes)
-
-
-def from_frame(frame: pl.DataFrame) -> Table:
-    """The frame's columns must be of type `String`."""
-    return Table.of({cells.name: from_series(cells) for cells in frame})
-
-
-def to_frame(table: Table) -> pl.DataFrame:
-    return pl.DataFrame([to_series(name, column) for name, column in table.columns.items()])

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from scrubgym.table.column import Cell, Column, Indices, Mask, Tag
+from scrubgym.wording import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,5 +92,5 @@ class Patch:
             (self.rows_removed, "row", "removed"),
             (len(self.retags), "column", "retyped"),
         )
-        parts = [f"{n} {noun}{'s' * (n != 1)} {verb}" for n, noun, verb in counts if n]
+        parts = [f"{counted(n, noun)} {verb}" for n, noun, verb in counts if n]
         return ", ".join(parts) or "nothing changed"

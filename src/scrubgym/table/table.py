@@ -9,9 +9,9 @@ from functools import cached_property
 import numpy as np
 
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
 from scrubgym.table.column import Cell, Column, Indices, Mask, Tag
 from scrubgym.table.patch import Edit, Patch, Rows
+from scrubgym.wording import quote
 
 _NAMES_LISTED = 12
 

@@ -62,10 +62,8 @@ class Oddity:
     def plant(self, cells: Cells, free: list[int], rng: Random) -> Planted:
         rows = rng.sample(free, min(few(len(cells[self.column]), rng), len(free)))
         for row in rows:
-            for name, value in {
-                self.column: rng.choice(self.values.split("|")),
-                **self.also,
-            }.items():
+            odd = {self.column: rng.choice(self.values.split("|")), **self.also}
+            for name, value in odd.items():
                 cells[name][row] = value
         return Planted(rows, self.note)
 

@@ -1,7 +1,6 @@
 """An instance in two halves: the task, which is public, and the truth, which only graders see."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -45,7 +44,6 @@ class Truth:
 
     clean: Table
     faults: tuple[Fault, ...] = ()
-    held_out: Mapping[str, Table] = field(default_factory=dict)
 
     def scrambled(self) -> Self:
         """Another truth for the same task. The audit swaps it in to see if anything shown moves."""

@@ -1,7 +1,7 @@
 """The command loop."""
 
 from scrubgym.workbench.draft import Draft
-from scrubgym.workbench.interpreter import carry_out
+from scrubgym.workbench.interpreter import interpret
 from scrubgym.workbench.view import FINDINGS_SENT, FindingView, WorkbenchObservation
 
 
@@ -10,7 +10,7 @@ class Workbench(Draft):
 
     def do(self, reply: str) -> str:
         """Carries out the command in a line or a model's reply, and returns what came of it."""
-        self.result = carry_out(self, reply)
+        self.result = interpret(self, reply)
         return self.result
 
     def refuse(self, message: str) -> None:

@@ -5,9 +5,9 @@ import re
 from typing import Any
 
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
 from scrubgym.ops import Op, load_op
 from scrubgym.table import Cell, Table
+from scrubgym.wording import quote
 
 USAGE = {
     "inspect": "inspect COLUMN",

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from scrubgym.detect import Finding, detect
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
 from scrubgym.ops import Effect, Op
 from scrubgym.table import Cell, Patch, Rules, Table
+from scrubgym.wording import quote
 from scrubgym.workbench.vetoes import Vetoes
 
 
@@ -18,6 +18,11 @@ class Applied:
     op: Op
     effect: Effect
     finding: Finding | None = None
+
+    @property
+    def kind(self) -> str:
+        """That of its finding, or else the op's name."""
+        return str(self.finding.kind) if self.finding else self.op.name
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,10 @@ class Draft:
     def flags(self) -> frozenset[tuple[int, str]]:
         """The cells, as (row id, column), said to be wrong beyond repair."""
         return frozenset(decision.flag for decision in self._history if decision.flag)
+
+    def trial(self, finding: Finding) -> Applied:
+        """What applying the finding would do."""
+        return Applied(finding.op, finding.op.run(self.table), finding)
 
     def apply(self, finding: Finding, spare: Collection[Cell] = ()) -> Effect:
         """Runs a finding's op. What it would have done to the spared values counts as rejected."""

@@ -8,15 +8,15 @@ from collections.abc import Callable
 from scrubgym.actions import find_command
 from scrubgym.detect import Finding
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
 from scrubgym.ops import Effect
 from scrubgym.ops.cells import Replace, SetCells
+from scrubgym.wording import quote
 from scrubgym.workbench import looks
 from scrubgym.workbench.commands import VERBS, Arguments, word
 from scrubgym.workbench.draft import Draft
 
 
-def carry_out(draft: Draft, reply: str) -> str:
+def interpret(draft: Draft, reply: str) -> str:
     verb, _, rest = find_command(reply, VERBS).partition(" ")
     return _COMMANDS[verb](draft, Arguments(verb, rest))
 

@@ -7,13 +7,13 @@ from collections.abc import Iterable
 import numpy as np
 
 from scrubgym.detect import Finding
-from scrubgym.observation import quote
 from scrubgym.table import Column, ColumnRule, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.conditions import parse_condition
 from scrubgym.table.numbers import numbers, write_number
+from scrubgym.wording import counted, cut, quote
 from scrubgym.workbench.commands import word
-from scrubgym.workbench.view import RESULT_CHARS, cut
+from scrubgym.workbench.view import RESULT_CHARS
 
 _LISTED = 4
 _SHAPES_SAMPLED = 2000
@@ -31,8 +31,8 @@ def profile(name: str, column: Column, rule: ColumnRule) -> str:
     sections = {
         word(name): ", ".join(facts),
         "rule": ", ".join(f"{k} {v}" for k, v in rule.model_dump(exclude_defaults=True).items()),
-        "frequent": _counted(column, ranked[:_LISTED]),
-        "rare": _counted(column, reversed(ranked[_LISTED:][-_LISTED:])),
+        "frequent": _tallied(column, ranked[:_LISTED]),
+        "rare": _tallied(column, reversed(ranked[_LISTED:][-_LISTED:])),
         "shapes": ", ".join(f"{quote(s, 16)} x{n}" for s, n in _shapes(column).most_common(3)),
     }
     return "\n".join(f"{title}: {cut(text, 110)}" for title, text in sections.items() if text)
@@ -46,7 +46,7 @@ def evidence(finding: Finding, table: Table) -> str:
 def select(table: Table, selector: str) -> Indices:
     """The positions of the rows that an id, a range of ids or a condition picks."""
     if not (match := _RANGE.fullmatch(selector)):
-        return np.flatnonzero(parse_condition(selector).mask(table))
+        return np.flatnonzero(parse_condition(selector)(table))
     if match[2] is None:
         return table.positions([int(match[1])])
     return np.flatnonzero((table.ids >= int(match[1])) & (table.ids <= int(match[2])))
@@ -55,7 +55,7 @@ def select(table: Table, selector: str) -> Indices:
 def listing(table: Table, positions: Indices, room: int = RESULT_CHARS) -> str:
     """The ids of the first few rows, and as many of them in full as there is room for."""
     ids = ", ".join(map(str, table.ids[positions[:8]].tolist())) + ", …" * (len(positions) > 8)
-    lines = [f"{len(positions)} row{'s' * (len(positions) != 1)}: {ids}".rstrip(": ")]
+    lines = [f"{counted(len(positions), 'row')}: {ids}".rstrip(": ")]
     for position in positions[:8].tolist():
         cells = "|".join(quote(cell, 30).strip('"') for cell in table.row(position).values())
         line = f"{table.ids[position]}: {cells}"
@@ -65,7 +65,7 @@ def listing(table: Table, positions: Indices, room: int = RESULT_CHARS) -> str:
     return "\n".join(lines)
 
 
-def _counted(column: Column, codes: Iterable[int]) -> str:
+def _tallied(column: Column, codes: Iterable[int]) -> str:
     return ", ".join(f"{quote(column.values[code], 20)} x{column.counts[code]}" for code in codes)
 
 

@@ -1,6 +1,6 @@
 """Keeping findings from proposing what has been turned down."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ from scrubgym.detect import Finding
 from scrubgym.ops.rows import DropRows
 from scrubgym.table import Cell, Edit, Patch, Table
 from scrubgym.table.column import Indices
+from scrubgym.workbench.parts import sparing
 
 
 class Vetoes:
@@ -33,16 +34,6 @@ class Vetoes:
         edits = finding.op.run(table).patch.edits
         spared = dict.fromkeys(c for b in barred for edit in edits for c in _shared(edit, b))
         return sparing(finding, table, spared) if spared else finding
-
-
-def sparing(finding: Finding, table: Table, spared: Collection[Cell]) -> Finding | None:
-    """The finding less what it does to these texts, or None if nothing is left."""
-    op = finding.op.sparing(*spared)
-    if not (edits := op.run(table).patch.edits):
-        return None
-    rows = np.unique(np.concatenate([edit.rows for edit in edits]))
-    changes = tuple(change for change in finding.changes if change.old not in spared)
-    return replace(finding, op=op, rows=rows, changes=changes)
 
 
 def _may_overlap(finding: Finding, barred: Edit) -> bool:

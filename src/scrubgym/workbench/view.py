@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict
 from scrubgym.detect import Finding
 from scrubgym.observation import Observation
 from scrubgym.table import Cell
+from scrubgym.wording import counted, cut
 from scrubgym.workbench.commands import word
 
 FINDINGS_SENT = 12
@@ -16,10 +17,6 @@ _BRIEF_CHARS = 320
 _NAMES_CHARS = 180
 _FINDING_CHARS = 150
 _SUSPECTS_SENT, _SUSPECT_CHARS = 6, 80
-
-
-def cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
 class FindingView(BaseModel):
@@ -42,8 +39,7 @@ class FindingView(BaseModel):
             kind=str(finding.kind),
             columns=finding.columns,
             rows=len(finding.rows),
-            # Rounded down, so that a finding never shows as surer than it is.
-            confidence=int(finding.confidence * 100 + 1e-9) / 100,
+            confidence=finding.percent / 100,
             # Only the first finding is about to be decided on, and every token costs a model time.
             evidence=finding.evidence(shown=2 if number == 1 else 1),
             suspects=tuple(dict.fromkeys(c.old and c.old[:_SUSPECT_CHARS] for c in changes)),
@@ -70,10 +66,9 @@ class WorkbenchObservation(Observation):
         names = cut(" ".join(map(word, self.columns)), _NAMES_CHARS)
         head = [f"Columns: {names}", cut(self.brief, _BRIEF_CHARS)]
         left = "" if self.budget_remaining is None else f", {self.budget_remaining} steps left"
-        plural = "s" * (self.findings_total != 1)
         tail = [
             self.result and f"Last: {cut(self.result, RESULT_CHARS)}",
-            f"{self.findings_total} finding{plural}, {self.row_count} rows{left}",
+            f"{counted(self.findings_total, 'finding')}, {self.row_count} rows{left}",
         ]
         for finding in self.findings[:_FINDINGS_WRITTEN]:
             line = cut(finding.render(), _FINDING_CHARS)

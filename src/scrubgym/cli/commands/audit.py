@@ -1,3 +1,5 @@
+"""`scrubgym audit`."""
+
 import json
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated

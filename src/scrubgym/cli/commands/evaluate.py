@@ -1,3 +1,5 @@
+"""`scrubgym eval`."""
+
 import json
 import os
 import sys
@@ -8,7 +10,7 @@ from typing import Annotated
 import typer
 
 from scrubgym.cli import options
-from scrubgym.errors import ScrubgymError, explain
+from scrubgym.errors import invalid
 
 app = typer.Typer()
 
@@ -70,7 +72,7 @@ def evaluate(
             curriculum=curriculum,
         )
     except ValidationError as error:
-        raise ScrubgymError(explain(error)) from None
+        raise invalid(error) from None
     out = out or Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
     try:
         with progress_bar("episodes") as progress:

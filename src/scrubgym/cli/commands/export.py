@@ -1,3 +1,5 @@
+"""`scrubgym export`."""
+
 from pathlib import Path
 from typing import Annotated
 

@@ -1,3 +1,5 @@
+"""`scrubgym mcp`."""
+
 from pathlib import Path
 from typing import Annotated
 

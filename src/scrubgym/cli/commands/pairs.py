@@ -11,15 +11,15 @@ app = typer.Typer()
 pairs = typer.Typer(no_args_is_help=True, help="Public dirty tables with their clean versions.")
 app.add_typer(pairs, name="pairs")
 
+_OUT = Path("pairs")
+
 
 @pairs.command()
 def fetch(
     names: Annotated[
         list[str] | None, typer.Argument(metavar="[NAME]...", help="By default, all of them.")
     ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each pair.")] = Path(
-        "pairs"
-    ),
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets a folder for each pair.")] = _OUT,
     host: Annotated[
         str, typer.Option(metavar="URL", help="Serves files as OWNER/REPOSITORY/COMMIT/PATH.")
     ] = "https://raw.githubusercontent.com",

@@ -1,3 +1,5 @@
+"""`scrubgym play`."""
+
 import json
 import sys
 from collections.abc import Iterator

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from scrubgym.cli import cleaning as shared
+from scrubgym.cli import file_options
 
 app = typer.Typer()
 
@@ -14,24 +14,28 @@ app = typer.Typer()
 def replay(
     context: typer.Context,
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="As `clean` wrote it.")],
-    file: shared.File,
-    output: shared.Output = None,
-    keep: shared.Keep = None,
-    encoding: shared.Encoding = None,
-    separator: shared.Separator = None,
-    header_row: shared.HeaderRow = None,
-    footer_rows: shared.FooterRows = None,
-    sheet: shared.Sheet = None,
-    ragged: shared.Ragged = False,
-    no_quotes: shared.NoQuotes = False,
+    file: file_options.File,
+    output: file_options.Output = None,
+    keep: file_options.Keep = None,
+    encoding: file_options.Encoding = None,
+    separator: file_options.Separator = None,
+    header_row: file_options.HeaderRow = None,
+    footer_rows: file_options.FooterRows = None,
+    sheet: file_options.Sheet = None,
+    ragged: file_options.Ragged = False,
+    no_quotes: file_options.NoQuotes = False,
 ) -> None:
     """Apply a recipe to another file, and name any column that no longer fits."""
     from scrubgym.cleaner import Cleaning, Recipe
     from scrubgym.cleaner.outputs import Outputs, default_output
+    from scrubgym.cli import outcome
+    from scrubgym.cli.display import working
 
     loaded, output = Recipe.load(recipe), output or default_output(file)
     if file.exists():
         Outputs.beside(output, [file])
-    with shared.working("Replaying"):
-        cleaning = Cleaning.replayed(loaded, file, keep=keep or (), **shared.read_flags(context))
-    shared.save(cleaning, output, recipe=False)
+    with working("Replaying"):
+        cleaning = Cleaning.replayed(
+            loaded, file, keep=keep or (), **file_options.read_flags(context)
+        )
+    outcome.save(cleaning, output, recipe=False)

@@ -1,3 +1,5 @@
+"""`scrubgym tasks`."""
+
 import json
 
 import typer

@@ -7,7 +7,7 @@ from scrubgym.envs.datacentric.observation import Recommendation
 from scrubgym.envs.datacentric.specialists import consult
 from scrubgym.envs.datacentric.specialists.analyst import Diagnosis, diagnose
 from scrubgym.errors import Mistake
-from scrubgym.observation import quote
+from scrubgym.wording import quote
 
 _NUMBER = re.compile(r"#?([0-9]{1,6})(?![0-9]|[.,][0-9])")
 

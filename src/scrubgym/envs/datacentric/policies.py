@@ -78,11 +78,8 @@ def _promising(offer: Recommendation, seen: DatacentricObservation, undone: dict
         return due and not seen.plan
     if offer.cure == "relabel":
         return "labels" in seen.diagnosis and "cleaner" not in seen.plan
-    if (
-        offer.cure == "outliers"
-        and seen.plan[:1] == ("validator",)
-        and "validator" not in seen.asked
-    ):
+    validator_is_next = seen.plan[:1] == ("validator",) and "validator" not in seen.asked
+    if offer.cure == "outliers" and validator_is_next:
         return False  # It would overwrite swapped cells, which the validator can restore.
     return not _misstep(offer.cure, seen) and offer.impact > 0 and offer.confidence >= SURE
 

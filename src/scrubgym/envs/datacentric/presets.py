@@ -8,10 +8,10 @@ from scrubgym.envs.datacentric.episode import DatacentricEpisode
 from scrubgym.envs.episode import Preset
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import read_table
-from scrubgym.observation import quote
 from scrubgym.seeds import Draw
 from scrubgym.truth.labelled.own_table import MOST_ROWS, OwnTable
 from scrubgym.truth.labelled.population import Population
+from scrubgym.wording import quote
 
 _EASY = ("missing", "imbalance")
 _MEDIUM = (*_EASY, "duplicates", "type errors")

@@ -56,7 +56,7 @@ def ops_for(action: RecordsAction, table: Table, schema: Schema) -> list[Op]:
     if verb == "fill_missing":
         chosen &= column.holds((None, ""))
     elif action.condition or action.target_record_id is None:
-        chosen &= parse_condition(required(action.condition, "condition", verb)).mask(table)
+        chosen &= parse_condition(required(action.condition, "condition", verb))(table)
     return [_set(table, field, chosen, value)]
 
 

@@ -4,10 +4,10 @@ import re
 from typing import NamedTuple
 
 from scrubgym.detect.breaches import Breach, Inspector
-from scrubgym.observation import quote
 from scrubgym.table import Table
 from scrubgym.table.scalars import to_scalar
 from scrubgym.table.schema import PYTHON_TYPES
+from scrubgym.wording import quote
 
 FIRST_RECORD = 1
 """The id of the record whose row id is 0. A record keeps its id even if its `id` cell is edited."""

@@ -11,23 +11,8 @@ from scrubgym.runs.audit.subject import SPLIT, Subject
 from scrubgym.seeds import derive
 
 _MUTANTS = 150
-_WORDS = (
-    "",
-    "-1",
-    "0",
-    "9" * 30,
-    "1e999",
-    "nan",
-    "null",
-    '"',
-    "'",
-    "\\",
-    "((",
-    "{",
-    "\0",
-    "²",
-    "🧽",
-)
+_FIGURES = ("", "-1", "0", "9" * 30, "1e999", "nan", "null")
+_WORDS = (*_FIGURES, '"', "'", "\\", "((", "{", "\0", "²", "🧽")
 _VALUES: tuple[Any, ...] = (
     *_WORDS,
     *(None, True, -1, 10**30, 1.5, 1e308, math.nan, [], [[]], {}, {"": None}),

@@ -18,8 +18,8 @@ from scrubgym.envs.records.episode import RecordsEpisode
 from scrubgym.envs.records.issues import Issue
 from scrubgym.envs.repair.episode import RepairEpisode
 from scrubgym.envs.validation.episode import ValidationEpisode
-from scrubgym.observation import quote
 from scrubgym.server.dashboard.pages import Place
+from scrubgym.wording import quote
 
 
 class Cue(BaseModel):

@@ -75,9 +75,8 @@ class Employees:
     ) -> list[Fault]:
         names = [name for name in dirty if name not in (_ID, _MIXED)]
         faults, spoilt = [], np.zeros((len(names), len(rows)), dtype=bool)
-        for name in rng.permutation([n for n in names if n in _SPANS])[
-            : self.outlier_columns
-        ].tolist():
+        numeric = rng.permutation([name for name in names if name in _SPANS]).tolist()
+        for name in numeric[: self.outlier_columns]:
             low, high = _SPANS[name]
             chosen = rng.choice(len(rows), _OUTLIERS_PER_COLUMN, replace=False)
             spoilt[names.index(name), chosen] = True
@@ -93,9 +92,8 @@ class Employees:
         if _MIXED in dirty:
             chosen = rng.choice(rows, round(_MIXED_SHARE * self.rows), replace=False)
             for turn, row in enumerate(chosen.tolist()):
-                dirty[_MIXED][row] = rewritten(
-                    dirty[_MIXED][row], DATE_FORMS[turn % len(DATE_FORMS)]
-                )
+                form = DATE_FORMS[turn % len(DATE_FORMS)]
+                dirty[_MIXED][row] = rewritten(dirty[_MIXED][row], form)
                 faults.append(Fault("date", row, _MIXED))
         return faults
 

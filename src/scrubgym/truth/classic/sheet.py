@@ -19,22 +19,9 @@ DEPARTMENTS = ("Design", "Engineering", "Finance", "Legal", "Marketing", "Sales"
 CITIES = ("Accra", "Austin", "Hanoi", "Leeds", "Lima", "Lyon", "Osaka", "Pune", "Tartu")
 DATE_FORMS = ("%m/%d/%Y", "%d %b %Y", "%B %-d, %Y", "%Y/%m/%d")
 
-_GIVEN = (
-    "Ada",
-    "Bram",
-    "Cleo",
-    "Dev",
-    "Esme",
-    "Finn",
-    "Gia",
-    "Hugo",
-    "Ines",
-    "Jun",
-    "Kofi",
-    "Lena",
-)
-_FAMILY = ("Alder", "Birch", "Cedar", "Elm", "Fern", "Hazel", "Larch", "Maple", "Reed", "Yew")
-_NAMES = tuple(map(" ".join, product(_GIVEN, _FAMILY)))
+_GIVEN = "Ada Bram Cleo Dev Esme Finn Gia Hugo Ines Jun Kofi Lena"
+_FAMILY = "Alder Birch Cedar Elm Fern Hazel Larch Maple Reed Yew"
+_NAMES = tuple(map(" ".join, product(_GIVEN.split(), _FAMILY.split())))
 
 
 def names(rng: random.Random, count: int) -> list[str]:

@@ -46,8 +46,8 @@ class Ledger:
 
     def __call__(self, draw: Draw) -> tuple[Task, Truth]:
         sheet = self.fill(draw.random("ledger"))
-        limits = any(rule.unique for rule in sheet.schema.columns.values())
-        lines = (self.goal, sheet.schema.describe(), *([_CONVENTIONS] if limits else []))
+        keyed = any(rule.unique for rule in sheet.schema.columns.values())
+        lines = (self.goal, sheet.schema.describe(), *([_CONVENTIONS] if keyed else []))
         return sheet.instance(draw, "\n".join(lines), self.budget)
 
 

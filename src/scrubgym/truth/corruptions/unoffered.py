@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import partial
 
-from scrubgym.observation import quote
 from scrubgym.truth.corruptions.relations import blank
 from scrubgym.truth.corruptions.scene import Damage, Scene, Site
+from scrubgym.wording import quote
 
 _UP_TO_TWELVE = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBER_WORDS = {str(number): word for number, word in enumerate(_UP_TO_TWELVE.split())}

@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.observation import quote
 from scrubgym.table import Table
 from scrubgym.table.nulls import is_null, may_be_null
 from scrubgym.truth.labelled.encoding import Encoded, as_categories, as_feature
 from scrubgym.truth.labelled.forest import Sample, out_of_fold
 from scrubgym.truth.labelled.population import HELD_OUT_ROWS, Parts
 from scrubgym.truth.labelled.schema import Schema
+from scrubgym.wording import quote
 
 FEWEST_PER_CLASS = 15
 MOST_CLASSES = 20
