@@ -98,7 +98,8 @@ def _folded(column: Column) -> Column:
 
 
 def _check(rule: FieldRule, column: Column) -> dict[Breach, Indices]:
-    found, unblamed = {}, ~column.nulls if rule.optional else np.ones(len(column), dtype=bool)
+    found: dict[Breach, Indices] = {}
+    unblamed = ~column.nulls if rule.optional else np.ones(len(column), dtype=bool)
     for breach, broken in _tests(rule, column):
         if len(positions := (broken & unblamed).nonzero()[0]):
             found[breach] = np.union1d(found[breach], positions) if breach in found else positions
