@@ -239,3 +239,24 @@ def usual_van_and_route(rng, row, rows):
         "van": f"V-{van}",
         "route": word("r", route),
     }
+
+
+@tidy
+def open_invoices(rng, row, rows):
+    net = round(rng.uniform(50, 900), 2)
+    tax = round(net * rng.choice((0.07, 0.19)), 2)
+    paid = rng.choices((net + tax, net / 2, None), (88, 2, 10))[0]
+    return {"net": net, "tax": tax, "gross": net + tax, "paid": paid}
+
+
+@tidy
+def a_manager_above_the_teams(rng, row, rows):
+    team = rng.randrange(6)
+    return {"id": row, "team": word(team), "manager": word("m", rng.random() < 0.02 or team + 2)}
+
+
+@tidy
+def sizes_at_one_price(rng, row, rows):
+    item = rng.randrange(8)
+    price = amount(5, 60, item // 2) * (0.8 if rng.random() < 0.02 else 1)
+    return {"item": f"{word(item // 2)} {'SM'[item % 2]}", "price": price}

@@ -36,11 +36,26 @@ class _Check(NamedTuple):
 
 
 def arithmetic(table: Table, rules: Rules) -> Iterator[Finding]:
-    for equation in equations(table):
+    known = equations(table)
+    for equation in known:
         for name in equation.names:
             if len(gaps(table[name])):
-                yield from _fills(table, equation.names, equation, name, accidental(table, name))
+                accident = accidental(table, name)
+                if name == equation.column and _is_second(equation, known, table):
+                    accident = min(accident, 0.5)
+                yield from _fills(table, equation.names, equation, name, accident)
         yield from _breaks(table, equation.names, equation)
+
+
+def _is_second(equation: Equation, known: list[Equation], table: Table) -> bool:
+    """Whether another column is that result already, as `gross` is what `paid` only may be."""
+    holds = adding_up(table, equation).sum()
+    return any(
+        other != equation
+        and set(other.formula) == set(equation.formula)
+        and adding_up(table, other).sum() >= holds
+        for other in known
+    )
 
 
 def adding_up(table: Table, equation: Equation) -> Mask:

@@ -8,19 +8,17 @@ and a move takes the group's first or last rows. The rate of each is estimated f
 from typing import NamedTuple
 
 import numpy as np
-from rapidfuzz.distance import OSA
 
 from scrubgym.detect.across.chronology import moments
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.moves import changed
+from scrubgym.detect.across.strays import misspellings, near_by_chance, other_names
 from scrubgym.detect.across.tally import Floats, Tally, chance_from, tally
-from scrubgym.table import Column, Table
+from scrubgym.table import Table
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import plain_number
 
-_DIGITS = str.maketrans("123456789", "0" * 9)
 _HABIT = 0.16
 """The rate of dissent, relative to chance, at which a link is as likely a habit as a law."""
 _LOOSEST = 0.55
@@ -52,7 +50,8 @@ def _dissent(part: Table, link: Link, noise: float) -> Dissent:
     winner, votes = count.winner[group], count.votes[group]
     stray = np.bincount(code, size, width)[code] > 0.7 * column.counts[code]
     stray &= (votes > size) | (column.counts[winner] > 2 * column.counts[code])
-    misspelt = _misspelt(column, code, winner, stray & (size <= np.maximum(votes / 3, 1)))
+    rare = column.counts[code] <= np.maximum(column.counts[winner] / 3, 1)
+    misspelt = misspellings(column, code, winner, stray & rare & (size <= np.maximum(votes / 3, 1)))
     strength = count.strength + 1.5 * noise
     if not misspelt.any() and (strength < _LOOSEST or not len(group)):
         return Dissent(group[:0], np.zeros(0), lost[:0], lost[:0])
@@ -70,52 +69,21 @@ def _dissent(part: Table, link: Link, noise: float) -> Dissent:
     law = _law_or_habit(count, group, plain * slip, float(~misspelt @ (1 - slip)), noise)
     slip *= law * np.where(misspelt, 1, min(max(strength - 0.5, 0) / 0.24, 1))
     if misspelt.any():
-        doubt = 0.5 * _near_by_chance(column, count) + 0.05 + 0.2 * (1 - law)
+        doubt = 0.5 * near_by_chance(column, count) + 0.05 + 0.2 * (1 - law)
         slip[misspelt] = 1 - (1 - slip[misspelt]) * doubt
     rivals = np.bincount(group, plain, len(count.size))[group]
     tie = np.where(misspelt, 0.85, 0.4)
     slip *= np.where(votes > size, np.minimum(1.5 * votes / (votes + rivals), 1), tie)
     if times and count.strength > 0.7 and moved.sum() <= 2:
         slip[moved] = _WORTH_A_LOOK
+    if (stray & ~misspelt).any():
+        slip[other_names(column, code, winner, stray & ~misspelt)] *= 0.7
     # Two against one is also how namesakes look.
     slip[(votes == 2) & ~misspelt] *= 0.87
     # Where `-` is the column's way to say nothing, a cell that says something is not a slip.
     if may_be_null(column.values[usual := int(count.shares.argmax())]):
         slip[winner == usual] *= 0.6
     return Dissent(rows, slip[bloc] * count.reality, stray[bloc], misspelt[bloc])
-
-
-def _near(text: str, other: str) -> bool:
-    """Whether `text` may be `other` mistyped. Other digits or one more word make a new value."""
-    if plain_number(text) is not None and plain_number(other) is not None:
-        return plain_number(text) == plain_number(other)
-    if text.translate(_DIGITS) == other.translate(_DIGITS):
-        return False
-    words, others = set(text.split()), set(other.split())
-    if words < others or others < words:
-        return False
-    if len(text) == len(other):
-        # One mark for every letter that was lost, as a failed decoding leaves `?`.
-        marks = [new for new, old in zip(text, other, strict=True) if new != old]
-        if len(set(marks)) == 1 and 2 * len(marks) <= len(other):
-            return True
-    limit = max(len(other) // 5, (len(other) > 1) + (len(other) > 6))
-    return OSA.distance(text.strip().lower(), other.lower(), score_cutoff=limit) <= limit
-
-
-def _misspelt(column: Column, code: Indices, winner: Indices, stray: Mask) -> Mask:
-    pairs = zip(code[stray].tolist(), winner[stray].tolist(), strict=True)
-    found = stray.copy()
-    found[stray] = [_near(column.values[old], column.values[new]) for old, new in pairs]
-    return found
-
-
-def _near_by_chance(column: Column, count: Tally) -> float:
-    """How often the values of two groups look like a misspelling of each other."""
-    values = [
-        column.values[code] for code in dict.fromkeys(count.winner[count.settled][:12].tolist())
-    ]
-    return sum(map(_near, values, values[1:])) / max(len(values) - 1, 1)
 
 
 def _slip_or_exception(
