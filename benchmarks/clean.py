@@ -110,11 +110,6 @@ def costs(rows: int) -> tuple[Cost, Cost]:
         return _run("-m", "scrubgym", "clean", source, "-o", output, "--level", "thorough"), copy
 
 
-def measure() -> float:
-    cleaning, copy = costs(ROWS)
-    return cleaning.seconds / copy.seconds
-
-
 def _ratio(cost: Cost, base: Cost) -> str:
     return f"{cost.seconds / base.seconds:.1f} ({cost.cpu_seconds / base.cpu_seconds:.1f} by CPU)"
 

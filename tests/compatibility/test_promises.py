@@ -1,0 +1,77 @@
+import json
+import tomllib
+
+import pytest
+
+import scrubgym
+from scrubgym.cleaner import Cleaning, Recipe
+from scrubgym.runs.folder import RunFolder
+from scrubgym.runs.rollout import replay
+from scrubgym.train.config import load_config
+from tests.compatibility.promises import HERE, instances, recorded, surface
+
+STORED = HERE / "stored"
+RECORD = "if this is meant, run python -m tests.compatibility.promises"
+
+
+def each(pattern):
+    return pytest.mark.parametrize("path", sorted(STORED.glob(pattern)), ids=lambda p: p.name)
+
+
+def holds(loaded, stored):
+    """Whether all that was stored is still there. Later versions may add to it."""
+    if isinstance(stored, dict):
+        return all(key in loaded and holds(loaded[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(loaded) == len(stored) and all(map(holds, loaded, stored))
+    return loaded == stored
+
+
+def test_every_function_flag_and_route_that_was_offered_still_is():
+    offered = set(surface())
+    assert recorded("surface") - offered == set()
+    assert offered - recorded("surface") == set(), RECORD
+
+
+def test_a_task_version_always_has_the_same_instances():
+    known = recorded("instances")
+    assert set(instances()) - known == set(), f"raise the task's version; then, {RECORD}"
+    assert len({tuple(line.split()[:2]) for line in known}) == len(known)
+
+
+@each("run-*")
+def test_a_stored_run_opens_whole(path):
+    folder, lines = RunFolder(path), (path / "traces.jsonl").read_text().splitlines()
+    loaded = {
+        "config.json": folder.plan().model_dump(mode="json"),
+        "summary.json": {
+            "format": 1,
+            "rows": [r.model_dump(mode="json") for r in folder.summary()],
+        },
+    }
+    for name, content in loaded.items():
+        assert holds(content, json.loads((path / name).read_text()))
+    traces = [trace.model_dump(mode="json") for trace in folder.traces()]
+    assert len(lines) == 5 and holds(traces, [json.loads(line) for line in lines])
+
+
+@each("run-*")
+def test_a_stored_trace_of_a_current_task_version_earns_the_same_again(path):
+    # In `repair`, `apply 1` means what today's detectors find first, and those improve.
+    for trace in (trace for trace in RunFolder(path).traces() if trace.env != "repair"):
+        env = scrubgym.make(trace.task, reward=trace.reward)
+        if env.preset.version == trace.version:
+            assert replay(trace, env).total_reward == pytest.approx(trace.total_reward)
+
+
+@each("recipe-*")
+def test_a_stored_recipe_gives_the_same_file(path, tmp_path):
+    recipe = Recipe.load(path / "tidy.recipe.json")
+    Cleaning.replayed(recipe, path / "messy.csv").save(tmp_path / "tidy.csv")
+    assert (tmp_path / "tidy.csv").read_bytes() == (path / "tidy.csv").read_bytes()
+
+
+@each("training-*")
+def test_a_stored_training_config_opens_whole(path):
+    stored = tomllib.loads((path / "config.toml").read_text())
+    assert holds(tomllib.loads(load_config(path / "config.toml").to_toml()), stored)
