@@ -74,12 +74,12 @@ def _dissent(part: Table, link: Link, noise: float) -> Dissent:
     rivals = np.bincount(group, plain, len(count.size))[group]
     tie = np.where(misspelt, 0.85, 0.4)
     slip *= np.where(votes > size, np.minimum(1.5 * votes / (votes + rivals), 1), tie)
-    if times and count.strength > 0.7 and moved.sum() <= 2:
-        slip[moved] = _WORTH_A_LOOK
     if (stray & ~misspelt).any():
         slip[other_names(column, code, winner, stray & ~misspelt)] *= 0.7
     # Two against one is also how namesakes look.
     slip[(votes == 2) & ~misspelt] *= 0.87
+    if times and count.strength > 0.7 and moved.sum() <= 2:
+        slip[moved] = _WORTH_A_LOOK
     # Where `-` is the column's way to say nothing, a cell that says something is not a slip.
     if may_be_null(column.values[usual := int(count.shares.argmax())]):
         slip[winner == usual] *= 0.6
