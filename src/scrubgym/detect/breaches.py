@@ -15,6 +15,7 @@ from scrubgym.table.column import Indices, Mask
 from scrubgym.table.groups import first_alike, repeats
 from scrubgym.table.numbers import numbers
 from scrubgym.table.schema import NUMERIC, FieldRule, Format, Schema
+from scrubgym.table.texts import folded
 
 _IN_FORMAT: dict[Format, Callable[[str], object]] = {
     "lower": lambda text: text == text.strip().lower(),
@@ -72,7 +73,7 @@ class Inspector:
         if not self.schema.keys:
             return {}
         key = [table[name] for name in self.schema.keys[0]]
-        key = list(map(_folded, key)) if self.schema.keys_ignore_case else key
+        key = [column.map(folded) for column in key] if self.schema.keys_ignore_case else key
         # The most varied column, often an id, usually settles it, and is seldom the one edited.
         later, first = _twins_in(max(key, key=lambda column: len(column.values)))
         if len(later) and any(c.codes[later].tobytes() != c.codes[first].tobytes() for c in key):
@@ -91,10 +92,6 @@ def _twins_in(column: Column) -> tuple[Indices, Indices]:
     if len(column.values) == len(column):
         return _NONE, _NONE
     return _twins([column])
-
-
-def _folded(column: Column) -> Column:
-    return column.map(lambda text: " ".join(text.casefold().split()))
 
 
 def _check(rule: FieldRule, column: Column) -> dict[Breach, Indices]:

@@ -6,6 +6,7 @@ from scrubgym.errors import Mistake
 from scrubgym.ops.base import Effect, Op
 from scrubgym.table import Cell, Column, Patch, Table
 from scrubgym.table.groups import repeats
+from scrubgym.table.texts import folded
 
 
 class DropRows(Op):
@@ -32,7 +33,7 @@ class DropDuplicates(Op):
     def effect(self, table: Table) -> Effect:
         compared = [table[name] for name in self.columns or table.names]
         if self.normalise:
-            compared = [c.map(lambda text: " ".join(text.casefold().split())) for c in compared]
+            compared = [column.map(folded) for column in compared]
         return Effect(table.removal(repeats(compared)))
 
 

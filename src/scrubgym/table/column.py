@@ -15,6 +15,7 @@ Cell = str | None
 Tag = Literal["text", "integer", "number", "boolean", "date"]
 Indices = NDArray[np.integer[Any]]
 Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
 T = TypeVar("T")
 
 NULL = -1
@@ -75,6 +76,10 @@ class Column:
         """What `per_column` functions have worked out, by function."""
         return {}
 
+    def cells_at(self, positions: Indices | Mask | slice) -> list[Cell]:
+        values = self.values
+        return [None if code < 0 else values[code] for code in self.codes[positions].tolist()]
+
     @cached_property
     def counts(self) -> NDArray[np.intp]:
         """How many cells hold each of `values`."""
@@ -113,9 +118,8 @@ class Column:
         return np.asarray(self.codes != theirs)
 
     def take(self, positions: Indices | Mask) -> "Column":
-        codes = self.codes[positions]
-        if len(codes) <= _FEW:
-            return Column.of([None if c < 0 else self.values[c] for c in codes.tolist()], self.tag)
+        if len(codes := self.codes[positions]) <= _FEW:
+            return Column.of(self.cells_at(positions), self.tag)
         return Column.encoded(self.values, codes, self.tag)
 
     def map(self, convert: Callable[[str], Cell]) -> "Column":

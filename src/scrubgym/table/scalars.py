@@ -29,8 +29,7 @@ def to_cell(value: Scalar) -> Cell:
 
 def to_scalars(column: Column, limit: int | None = None) -> list[Scalar]:
     """The first cells, or all."""
-    codes = column.codes[:limit].tolist()
-    return [None if code < 0 else to_scalar(column.values[code], column.tag) for code in codes]
+    return [to_scalar(cell, column.tag) for cell in column.cells_at(slice(limit))]
 
 
 def to_records(table: Table, limit: int | None = None) -> list[dict[str, Scalar]]:

@@ -10,9 +10,9 @@ from itertools import combinations
 import numpy as np
 
 from scrubgym.table import Table
-from scrubgym.table.column import Indices
+from scrubgym.table.column import Floats, Indices
 from scrubgym.truth.instance import Fault
-from scrubgym.truth.labelled.forest import Floats, Sample
+from scrubgym.truth.labelled.forest import Sample
 from scrubgym.truth.labelled.population import Parts
 from scrubgym.truth.labelled.schema import Schema
 

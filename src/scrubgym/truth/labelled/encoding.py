@@ -8,9 +8,10 @@ from collections.abc import Callable
 import numpy as np
 
 from scrubgym.table import Column
+from scrubgym.table.column import Floats
 from scrubgym.table.nulls import is_null, may_be_null
 from scrubgym.table.numbers import DecimalMark, decimal_mark, plain_number, read_number
-from scrubgym.truth.labelled.forest import Floats
+from scrubgym.table.texts import folded
 from scrubgym.truth.labelled.schema import Feature
 
 Encoded = tuple[Feature, Floats]
@@ -56,7 +57,7 @@ def as_categories(name: str, column: Column, is_missing: Callable[[str], bool]) 
 def _key(text: str) -> tuple[float, str]:
     """Sorts numbers by size, and before words."""
     number = plain_number(text.strip())
-    return (math.inf, " ".join(text.casefold().split())) if number is None else (number, "")
+    return (math.inf, folded(text)) if number is None else (number, "")
 
 
 def _number(text: str, mark: DecimalMark) -> float:

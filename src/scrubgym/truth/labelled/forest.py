@@ -10,9 +10,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.table.column import Indices, Mask
-
-Floats = NDArray[np.float64]
+from scrubgym.table.column import Floats, Indices, Mask
 
 TREES = 20
 _SEED = 42

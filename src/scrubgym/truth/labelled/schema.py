@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from scrubgym.table import Cell, Column, ColumnRule, Rules, Table
+from scrubgym.table.column import Floats
 from scrubgym.table.numbers import numbers
-from scrubgym.truth.labelled.forest import Floats, Sample
+from scrubgym.truth.labelled.forest import Sample
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,8 @@ from scrubgym.ops.cells import Fill, Replace, SetCells
 from scrubgym.ops.numbers import Rescale
 from scrubgym.ops.rows import DropDuplicates, DropRows
 from scrubgym.table import Cell
-from scrubgym.table.column import Mask
+from scrubgym.table.column import Floats, Mask
 from scrubgym.table.numbers import read_number
-from scrubgym.truth.labelled.forest import Floats
 from scrubgym.truth.labelled.schema import Feature
 
 OUTLYING = 5.0

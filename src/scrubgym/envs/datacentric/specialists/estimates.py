@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.envs.datacentric.dataset import Dataset
-from scrubgym.table.column import Mask
-from scrubgym.truth.labelled.forest import Floats
+from scrubgym.table.column import Floats, Mask
 
 SKEWED = 1.0
 """The skewness beyond which a column counts as long-tailed."""
