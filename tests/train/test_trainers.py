@@ -44,12 +44,15 @@ def test_a_group_shares_its_instance_and_plays_what_the_model_wrote(smoke, learn
     assert [len(shared) for shared in instances] == [1, 1]
     assert instances[0] != instances[1]
     assert len({tuple(step.action for step in trace.steps) for trace in groups[0]}) > 1
-    for trace in groups[0]:
+    for trace in (*groups[0], *groups[1]):
         assert (trace.task, trace.split) == ("task_0_tutorial", "train")
         assert trace.seed >= HELD_OUT
         written = [tokenizer.decode(s.token_ids, skip_special_tokens=True) for s in trace.steps]
         assert written == [step.action for step in trace.steps]
-        assert replay(trace, make(trace.task)).total_reward == trace.total_reward
+        alone = replay(trace, make(trace.task))
+        assert [(s.text, s.reward) for s in alone.steps] == [
+            (s.text, s.reward) for s in trace.steps
+        ]
 
 
 @dataclass(frozen=True)
