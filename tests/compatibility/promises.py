@@ -90,7 +90,8 @@ def _python(name, thing, members=True):
             if given.default is not given.empty:
                 yield f"{name}({position}{given.name}) is optional"
     for member in vars(thing) if is_class and members else ():
-        if inspect.isroutine(found := getattr(thing, member, None)) and member[0] != "_":
+        found = getattr(thing, member, None)
+        if inspect.isroutine(found) and callable(found) and member[0] != "_":
             yield from _python(f"{name}.{member}", found)
         elif not member.startswith(("_", "model_")):
             yield f"{name}.{member}"
