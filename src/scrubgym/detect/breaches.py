@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubgym.ops.urls import SCHEMES
+from scrubgym.ops.text import SCHEMES
 from scrubgym.table import Column, Table, per_column
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.groups import first_alike, repeats

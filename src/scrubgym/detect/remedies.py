@@ -10,8 +10,7 @@ from scrubgym.ops.cast import Cast
 from scrubgym.ops.cells import Fill
 from scrubgym.ops.dates import FormatDates
 from scrubgym.ops.numbers import Clip
-from scrubgym.ops.text import ChangeCase
-from scrubgym.ops.urls import AddScheme
+from scrubgym.ops.text import AddScheme, ChangeCase
 from scrubgym.table import Cell, Column, Patch, Table
 from scrubgym.table.numbers import numbers, plain_number, write_number
 from scrubgym.table.schema import NUMERIC, FieldRule

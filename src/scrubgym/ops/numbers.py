@@ -1,6 +1,7 @@
 """Ops on numbers."""
 
 import math
+from decimal import Decimal
 from typing import ClassVar
 
 from pydantic import Field
@@ -117,3 +118,14 @@ class NullOutside(NumberOp):
 
     def rewrite(self, value: str) -> Cell:
         return value if self.beyond(value) is None else None
+
+
+class Truncate(ValueOp):
+    """Rounds each plain number toward zero, which `Cast` will not do."""
+
+    name: ClassVar[str] = "truncate"
+
+    def rewrite(self, value: str) -> Cell:
+        if plain_number(value) is None:
+            raise ValueError("no plain number")
+        return str(int(Decimal(value))) if "." in value else value

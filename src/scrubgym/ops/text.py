@@ -9,6 +9,8 @@ from scrubgym.table import Cell
 
 Case = Literal["lower", "upper", "title", "sentence"]
 
+SCHEMES = ("https://", "http://")
+
 _INVISIBLE = "\u200b\u2060\ufeff"
 _GAP = re.compile("[ \t\u00a0]+")
 _WORD = re.compile(r"[^\W_]+(?:['’][^\W_]+)*")
@@ -65,3 +67,12 @@ class Decode(ValueOp):
 
     def rewrite(self, value: str) -> Cell:
         return decoded(value)
+
+
+class AddScheme(ValueOp):
+    """Puts `https://` before each address that starts with neither that nor `http://`."""
+
+    name: ClassVar[str] = "add_scheme"
+
+    def rewrite(self, value: str) -> Cell:
+        return value if not value or value.lower().startswith(SCHEMES) else SCHEMES[0] + value

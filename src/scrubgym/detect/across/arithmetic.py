@@ -10,19 +10,11 @@ from scrubgym.detect.across.equations import Equation, equations, notation
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.miscounts import Suspect, blame
 from scrubgym.detect.across.omissions import accidental, gaps
-from scrubgym.detect.across.proposals import (
-    CEILING,
-    FAINTEST,
-    Proposals,
-    cells_at,
-    changes,
-    findings,
-)
-from scrubgym.detect.across.tally import Floats
+from scrubgym.detect.across.proposals import CEILING, FAINTEST, Proposals, changes, findings
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.ops.arithmetic import Compute, evaluate
 from scrubgym.table import Column, Rules, Table, per_column
-from scrubgym.table.column import Indices, Mask
+from scrubgym.table.column import Floats, Indices, Mask
 from scrubgym.table.notation import Notation
 
 _MOST_BREAKS = 20_000
@@ -128,7 +120,7 @@ def _fills(part: Table, equation: Equation, name: str, accident: float) -> list[
     reach = max(high - low, abs(high)) * (1 + 30 / len(held))
     op = _op(part, solved, (round(low - reach) - 1 if low < 0 else 0, round(high + reach) + 1))
     rows = gaps(part[name])
-    pairs = list(zip(cells_at(part[name], rows), op.results(part, rows), strict=True))
+    pairs = list(zip(part[name].cells_at(rows), op.results(part, rows), strict=True))
     if not len(rows := rows[np.array([new is not None for _, new in pairs])]):
         return []
     listed = changes(Counter(pair for pair in pairs if pair[1] is not None), {})
@@ -161,4 +153,4 @@ def _suspect(part: Table, equation: Equation, name: str, rows: Indices, holds: M
     with np.errstate(all="ignore"):
         possible &= _would_hold(part, equation, name, rows, implied.round(places))
     amount = _amounts(column)
-    return Suspect(cells_at(column, rows), new, amount[rows], implied, possible, amount[holds])
+    return Suspect(column.cells_at(rows), new, amount[rows], implied, possible, amount[holds])

@@ -4,9 +4,8 @@ from string import ascii_letters, digits
 
 import numpy as np
 
-from scrubgym.detect.across.tally import Floats
 from scrubgym.table import Column, per_column
-from scrubgym.table.column import Indices
+from scrubgym.table.column import Floats, Indices
 
 _CLASSES = (digits, ascii_letters, "@", "/", ":", ".,", "-")
 SHAPES = 2 ** len(_CLASSES)

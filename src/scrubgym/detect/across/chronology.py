@@ -5,8 +5,8 @@ from datetime import date
 
 import numpy as np
 
-from scrubgym.detect.across.tally import Floats
 from scrubgym.table import Column, Table, per_column
+from scrubgym.table.column import Floats
 from scrubgym.table.dates import date_order, read_date
 from scrubgym.table.rules import DateOrder
 

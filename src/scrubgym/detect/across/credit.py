@@ -3,7 +3,7 @@
 from scrubgym.detect.across.equations import equations, is_measure
 from scrubgym.detect.across.links import Link, links
 from scrubgym.detect.across.memory import per_part
-from scrubgym.detect.across.proposals import FAINTEST, cells_at
+from scrubgym.detect.across.proposals import FAINTEST
 from scrubgym.detect.across.sample import shuffled
 from scrubgym.detect.across.tally import tally
 from scrubgym.table import Column, Table, per_pair
@@ -40,5 +40,5 @@ def _credible(table: Table) -> dict[Link, float]:
 def _copies(key: Column, column: Column) -> bool:
     """A delivery address is the billing address, unless it is not."""
     rows = shuffled(len(key))[:32]
-    pairs = [(a, b) for a, b in zip(cells_at(key, rows), cells_at(column, rows), strict=True) if b]
+    pairs = [(a, b) for a, b in zip(key.cells_at(rows), column.cells_at(rows), strict=True) if b]
     return 2 * sum(a == b for a, b in pairs) > len(pairs)

@@ -17,9 +17,10 @@ from scrubgym.detect.across.noise import noise_by_key
 from scrubgym.detect.across.proposals import CEILING, FAINTEST, Proposals, findings, share_out
 from scrubgym.detect.across.regimes import excused, regimes
 from scrubgym.detect.across.reports import disputed
-from scrubgym.detect.across.tally import Floats, chance_from, tally
+from scrubgym.detect.across.tally import chance_from, tally
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.table import Rules, Table
+from scrubgym.table.column import Floats
 
 _FIRM = 0.6
 """The strength from which a link is a witness in the disputes of others."""

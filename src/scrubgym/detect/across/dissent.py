@@ -14,9 +14,9 @@ from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.detect.across.moves import changed
 from scrubgym.detect.across.strays import misspellings, near_by_chance, other_names
-from scrubgym.detect.across.tally import Floats, Tally, chance_from, tally
+from scrubgym.detect.across.tally import Tally, chance_from, tally
 from scrubgym.table import Table
-from scrubgym.table.column import Indices, Mask
+from scrubgym.table.column import Floats, Indices, Mask
 from scrubgym.table.nulls import may_be_null
 
 _HABIT = 0.16

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from math import prod
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrubgym.detect.across.identifiers import identifier
 from scrubgym.detect.across.links import chance_of_agreeing
@@ -13,7 +12,8 @@ from scrubgym.detect.finding import Finding, Kind
 from scrubgym.ops import Op
 from scrubgym.ops.rows import DropDuplicates, DropRows
 from scrubgym.table import Column, Rules, Table, per_column
-from scrubgym.table.column import NULL, Indices
+from scrubgym.table.column import NULL, Indices, Mask
+from scrubgym.table.texts import folded
 
 _MAY_BE_REAL = 0.3
 
@@ -56,7 +56,7 @@ def _clashes(table: Table, key: tuple[str, ...], whole: Indices) -> list[Finding
     """Rows that share a declared key, yet differ. One must go, and it may be the wrong one."""
     rows, originals = _alike(table, key)
     clash = ~np.isin(rows, whole) & np.all([~table[name].nulls[rows] for name in key], axis=0)
-    others = [_folded(c) for name, c in table.columns.items() if name not in key]
+    others = [_folded_codes(c) for name, c in table.columns.items() if name not in key]
     if not clash.any() or not others:
         return []
     lost = np.sum([(c[rows] != c[originals]) & (c[rows] != NULL) for c in others], axis=0)
@@ -96,7 +96,7 @@ def _finding(
     table: Table,
     rows: Indices,
     originals: Indices,
-    chosen: NDArray[np.bool_],
+    chosen: Mask,
     op: Op,
     chance: float,
     reason: str,
@@ -110,7 +110,7 @@ def _finding(
 
 
 @per_column
-def _folded(column: Column) -> Indices:
+def _folded_codes(column: Column) -> Indices:
     """Codes under which texts that differ only in letter case and white space are equal."""
     text = "\0".join(column.values)
     if (
@@ -119,7 +119,7 @@ def _folded(column: Column) -> Indices:
         and text in (text.casefold(), text.upper())
     ):
         return column.codes
-    return column.map(lambda value: " ".join(value.casefold().split())).codes
+    return column.map(folded).codes
 
 
 def _alike(table: Table, names: Sequence[str]) -> tuple[Indices, Indices]:
@@ -128,7 +128,7 @@ def _alike(table: Table, names: Sequence[str]) -> tuple[Indices, Indices]:
     rows: Indices = np.arange(len(table))
     group = np.zeros(len(table), dtype=np.int64)
     for column in sorted((table[name] for name in names), key=lambda c: -len(c.values)):
-        group = group * (len(column.values) + 1) + _folded(column)[rows] + 1
+        group = group * (len(column.values) + 1) + _folded_codes(column)[rows] + 1
         if group.max() > 4 * len(table):
             group = np.unique(group, return_inverse=True)[1]
         shared = np.bincount(group)[group] > 1

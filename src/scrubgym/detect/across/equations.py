@@ -9,10 +9,9 @@ import numpy as np
 
 from scrubgym.detect.across.links import chance_of_agreeing
 from scrubgym.detect.across.memory import per_part
-from scrubgym.detect.across.proposals import cells_at
 from scrubgym.detect.across.sample import shuffled
-from scrubgym.detect.across.tally import Floats
 from scrubgym.table import Column, Table, per_column
+from scrubgym.table.column import Floats
 from scrubgym.table.notation import Notation, notation_of
 
 _ROWS = 64
@@ -63,7 +62,7 @@ class _Glimpse(NamedTuple):
 def _glimpse(column: Column) -> _Glimpse | None:
     if len(column.values) < 2:
         return None
-    cells = cells_at(column, shuffled(len(column))[:_ROWS])
+    cells = column.cells_at(shuffled(len(column))[:_ROWS])
     if not (written := notation_of([cell for cell in cells if cell])):
         return None
     read = {cell: float(written.plain(cell) or "nan") for cell in set(cells) if cell}

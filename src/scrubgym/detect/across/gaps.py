@@ -11,10 +11,10 @@ from scrubgym.detect.across.misplaced import after_moves
 from scrubgym.detect.across.omissions import accidental, gaps
 from scrubgym.detect.across.proposals import Proposals, findings, share_out
 from scrubgym.detect.across.reports import disputed
-from scrubgym.detect.across.tally import Floats, Tally, tally
+from scrubgym.detect.across.tally import Tally, tally
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.table import Rules, Table
-from scrubgym.table.column import Indices
+from scrubgym.table.column import Floats, Indices
 
 _WEAKEST = 0.5
 

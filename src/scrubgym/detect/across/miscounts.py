@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
-from scrubgym.detect.across.tally import Floats
 from scrubgym.table import Cell
-from scrubgym.table.column import Mask
+from scrubgym.table.column import Floats, Mask
 
 _WORTH_A_LOOK = 0.3
 """Where few rows break an equation, each is offered even if nothing explains it."""

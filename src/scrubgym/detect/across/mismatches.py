@@ -9,8 +9,8 @@ from rapidfuzz.distance import OSA
 from scrubgym.detect.across.templates import Template
 from scrubgym.table import Column, Table
 from scrubgym.table.numbers import plain_number
+from scrubgym.table.texts import skeleton_of
 
-_DIGITS = str.maketrans("123456789", "0" * 9)
 _EXCEPTION = 0.25
 """For a text that merely differs, as a name with a middle initial does."""
 
@@ -73,7 +73,7 @@ class _Custom:
     def __init__(self, column: Column) -> None:
         self.column = column
         sample = column.values[:: len(column.values) // 500 + 1]
-        forms = Counter(value.translate(_DIGITS) for value in sample)
+        forms = Counter(skeleton_of(value) for value in sample)
         self.forms = {form for form, count in forms.items() if count > 0.03 * len(sample) + 1}
         amounts = [number for value in sample if (number := plain_number(value)) is not None]
         self.range = None
@@ -92,4 +92,4 @@ class _Custom:
         code = self.column.index.get(text)
         if code is not None and self.column.counts[code] > 1:
             return 3 * int(self.column.counts[code])
-        return int(text.translate(_DIGITS) in self.forms)
+        return int(skeleton_of(text) in self.forms)

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scrubgym.detect.across.tally import Floats, Tally
-from scrubgym.table.column import NULL, Indices, Mask
+from scrubgym.detect.across.tally import Tally
+from scrubgym.table.column import NULL, Floats, Indices, Mask
 
 
 def changed(

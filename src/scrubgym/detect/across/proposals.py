@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubgym.detect.across.tally import Floats
 from scrubgym.detect.finding import SURE, Change, Finding, Kind
 from scrubgym.ops.lookup import Lookup
-from scrubgym.table import Cell, Column, Table
-from scrubgym.table.column import Indices, Mask
+from scrubgym.table import Cell, Table
+from scrubgym.table.column import Floats, Indices, Mask
 
 BANDS = (SURE, 0.5, 0.2)
 """The floors of the confidence bands. Cells of different bands never share a finding."""
@@ -37,11 +36,6 @@ class Proposals(NamedTuple):
         return Proposals(
             self.column, self.by, rows, list(compress(self.new, keep)), chance, support
         )
-
-
-def cells_at(column: Column, rows: Indices) -> list[Cell]:
-    values = column.values
-    return [None if code < 0 else values[code] for code in column.codes[rows].tolist()]
 
 
 def band_of(chance: Floats) -> Indices:
@@ -88,7 +82,7 @@ def findings(table: Table, kind: Kind, proposals: Proposals, reason: str) -> Ite
     name, by, rows, new, chance, support = proposals
     if not len(rows) or chance.max() < FAINTEST:
         return
-    keys = zip(*(cells_at(table[other], rows) for other in (*by, name)), new, strict=True)
+    keys = zip(*(table[other].cells_at(rows) for other in (*by, name)), new, strict=True)
     index: dict[tuple[Cell, ...], int] = {}
     entry = np.array([index.setdefault(key, len(index)) for key in keys])
     entries, cells = list(index), np.bincount(entry)

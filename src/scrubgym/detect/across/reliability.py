@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubgym.detect.across.tally import Floats, chance_from
-from scrubgym.table.column import Indices
+from scrubgym.detect.across.tally import chance_from
+from scrubgym.table.column import Floats, Indices
 
 _ROUNDS = 6
 _ITEMS_COMPARED = 1000

@@ -9,15 +9,14 @@ from scrubgym.table import Column
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.nulls import may_be_null
 from scrubgym.table.numbers import plain_number
-
-_DIGITS = str.maketrans("123456789", "0" * 9)
+from scrubgym.table.texts import skeleton_of
 
 
 def _near(text: str, other: str) -> bool:
     """Whether `text` may be `other` mistyped. Other digits or one more word make a new value."""
     if plain_number(text) is not None and plain_number(other) is not None:
         return plain_number(text) == plain_number(other)
-    if text.translate(_DIGITS) == other.translate(_DIGITS):
+    if skeleton_of(text) == skeleton_of(other):
         return False
     words, others = set(text.split()), set(other.split())
     if words < others or others < words:

@@ -7,7 +7,7 @@ import numpy as np
 from scrubgym.detect.across.characters import shape_shares, shapes
 from scrubgym.detect.across.equations import notation
 from scrubgym.detect.across.memory import per_part
-from scrubgym.detect.across.proposals import cells_at, changes
+from scrubgym.detect.across.proposals import changes
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.ops.fields import Swap
 from scrubgym.table import Column, Table, per_column, per_pair
@@ -48,7 +48,7 @@ def _swapped(part: Table) -> list[Finding]:
     else:
         # With two names on a side, these may be the journeys back to a hub.
         chance = 0.9 if kinds > 2 else 0.4
-    pairs = Counter(zip(cells_at(left, rows), cells_at(right, rows), strict=True))
+    pairs = Counter(zip(left.cells_at(rows), right.cells_at(rows), strict=True))
     op = Swap(column=name, other=other, pairs=tuple(pairs))
     ids = part.ids[rows]
     return [Finding(Kind.MISPLACED, part.names, ids, op, chance, changes(pairs, {}), "swapped")]

@@ -4,15 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrubgym.detect.across.links import Link
 from scrubgym.detect.across.memory import per_part
 from scrubgym.table import Column, Table, per_column
-from scrubgym.table.column import NULL, Indices
+from scrubgym.table.column import NULL, Floats, Indices, Mask
 from scrubgym.table.nulls import missing
-
-Floats = NDArray[np.float64]
 
 
 @per_column
@@ -89,13 +86,13 @@ class Tally:
         gain += (cells - agreed) * np.log(1 - rate)
         return float(chance_from(float(gain) - (11 if self.compound else 7)))
 
-    def backs(self, rows: Indices, codes: Indices) -> NDArray[np.bool_]:
+    def backs(self, rows: Indices, codes: Indices) -> Mask:
         """Whether these are the values of the rows' groups, by a clear majority of two or more."""
         group = self.group[rows]
         return np.asarray(self.settled[group] & (self.winner[group] == codes))
 
     @cached_property
-    def settled(self) -> NDArray[np.bool_]:
+    def settled(self) -> Mask:
         """By group."""
         return (self.votes > 1) & (self.votes > 0.6 * self.size)
 

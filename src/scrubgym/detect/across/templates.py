@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from scrubgym.detect.across.equations import notation
 from scrubgym.detect.across.memory import per_part
-from scrubgym.detect.across.proposals import cells_at
 from scrubgym.detect.across.sample import neighbours, shuffled
 from scrubgym.table import Cell, Column, Table, per_column, per_pair
 
@@ -46,7 +45,7 @@ def _templates(table: Table) -> list[Template]:
 
 @per_column
 def _glimpse(column: Column) -> list[Cell]:
-    cells = cells_at(column, shuffled(len(column))[:_ROWS])
+    cells = column.cells_at(shuffled(len(column))[:_ROWS])
     return [cell if cell and len(cell) <= _LONGEST else None for cell in cells]
 
 

@@ -9,10 +9,9 @@ from scrubgym.errors import Mistake
 from scrubgym.ops import Op
 from scrubgym.ops.cast import Cast
 from scrubgym.ops.cells import SetCells
+from scrubgym.ops.numbers import Truncate
 from scrubgym.ops.rows import DropDuplicates, DropRows
-from scrubgym.ops.text import ChangeCase, Trim
-from scrubgym.ops.truncate import Truncate
-from scrubgym.ops.urls import AddScheme
+from scrubgym.ops.text import AddScheme, ChangeCase, Trim
 from scrubgym.table import Cell, Table, Tag
 from scrubgym.table.column import Mask
 from scrubgym.table.conditions import parse_condition
