@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from scrubgym.detect import SURE
-from tests.detect.column.columns import cells, findings
+from tests.detect.column.columns import cells, findings, repaired
 
 DAYS = cells("2021-03-01|2021-04-17|2021-05-22|2021-06-09|2021-07-30", 6)
 AGES = cells("34|45|29|61|52|38|41|27|33|58", 3)
@@ -47,6 +47,7 @@ TIDY = {
     "unpadded dates": "1/5/2021|12/25/2021|3/14/2021|10/2/2021",
     "whole seconds": "2023-05-02T15:23:22.1234|2023-05-02T15:23:23.5|2023-05-02T15:23:24",
     "durations": "3:15|20:21|30:21|12:40|25:53",
+    "chart of accounts": "Assets|  Cash|  Receivables|    Trade|Liabilities|  Loans",
     "two spaces": "bistro  the|corner cafe|old mill|blue door|red lion",
 }
 
@@ -85,6 +86,85 @@ def test_a_doubtful_value_is_offered_and_not_applied(usual, odd):
     found = findings([*usual, odd])
     assert {change.old for finding in found for change in finding.changes} == {odd}
     assert all(finding.confidence < SURE and not finding.lossless for finding in found)
+
+
+SIZES = [f"{20 + 7 * n}.{10 + n}" for n in range(60)]
+WHOLE = [str(20 + 7 * n) for n in range(60)]
+DOLLARS = [f"${size}" for size in SIZES]
+SURNAMES = cells(
+    "Smith|Jones|Brown|Miller|Davis|Garcia|Wilson|Moore|Taylor|Clark|White|Young|King|Wright"
+    "|Green|Baker|Johnson|McDonald|DeLuca",
+    18,
+)
+CLOCK = cells("9:30 AM|10:15 AM|2:20 PM|8:05 PM", 9)
+
+
+def each(pattern, values=WHOLE):
+    return list(map(pattern.format, values))
+
+
+RIGHT = {
+    "magnitudes": (DOLLARS, "$70k|$300M|$200 million"),
+    "a magnitude among bare numbers": (SIZES, "$70k"),
+    "millions or metres": (WHOLE, "50m|140m|300m"),
+    "decades": ([str(year) for year in range(1950, 2020)], "1970s|1980s|1990s"),
+    "credit": (DOLLARS, "$140.10 CR"),
+    "another currency": (DOLLARS, "£27.11|₩400.00"),
+    "millimolar": (each("{} mM"), "140 mm"),
+    "megagrams": (each("{} mg"), "300 Mg"),
+    "moles": (each("{} mmol/L", SIZES), "20.10 mol/L"),
+    "a remark on a dose": (each("{} mg"), "200 mg twice daily"),
+    "inches": (each("{} ft", cells("4|5|6|7", 15)), "70 in|65 in"),
+    "a small percentage": (each("0.{}", range(10, 90)), "0.5%"),
+    "exponents": (each("{}.5e-03", range(1, 10)) * 7, "1.5e+03|2.5e03"),
+    "square ångströms": (cells("nm|K|Pa", 9), "Å²"),
+    "grades": (cells("1|2|3|4", 15), "2-|1-"),
+    "thousands or thousandths": (each("{0}0.{0:03}", range(90, 150)), "2,345"),
+    "a code among grouped numbers": (cells("1,200|3,400|15,000", 9), "01234"),
+    "a year in either century": (each("{}-03-25", range(1850, 2010, 3)), "25/03/72"),
+    "a year in front": (DAYS, "21-03-15"),
+    "a century with no place": (each("03/15/{}", range(40, 99)), "03/15/2042"),
+    "morning or afternoon": (CLOCK, "3:15"),
+    "minutes and seconds": (each("1:{0}:{0}", range(10, 59)), "18:20"),
+    "a time zone": (CLOCK, "3:15 PM (EST)"),
+    "a remark on a date": (DAYS, "2021-03-04 (cancelled)|2021-03-05?"),
+    "a date among codes": (each("{}", range(73000001, 73000060)), "2021-03-04"),
+    "names like nulls": (SURNAMES, "Null|Nat|Blank"),
+    "nil": (WHOLE, "nil"),
+    "surnames": (SURNAMES, "Johnston|Smyth|Muller|Browne|Davies|Barker|MacDonald|Wilton|Moor"),
+    "capitals in surnames": (SURNAMES, "Deluca|De Luca"),
+    "people": (cells("John Smith|Mary Jones|Henry Ford II", 20), "Joan Smith|Henry Ford III"),
+    "jobs": (cells("Waiter|Baker|Painter|Nurse", 30), "Banker|Banker|Banker|Writer|Printer"),
+    "towns": (cells("Newcastle|Hamburg|Boston", 20), "New Castle|Homburg|Bolton"),
+    "mail hosts": (each("user{}@gmail.com"), "kate@mail.com|bo@ymail.com"),
+    "mail users": (cells("jsmith@acme.com|adavis@acme.com", 20), "jrsmith@acme.com"),
+    "paths": (cells("/login|/logout", 20), "/Login"),
+    "genotypes": (["AA"] * 80 + ["Aa"] * 18, "aa|aa"),
+    "mostly hybrids": (["Aa"] * 50 + ["AA"] * 12, "|".join(["aa"] * 12)),
+    "milliwatts": (cells("MW|kW", 20), "mW"),
+    "ratings": (cells("AAA|BBB", 20), "Aaa"),
+    "cobalt": (cells("CO|H2O|NH3", 9), "Co"),
+    "doubt and denial": (cells("Approved|Pending", 20), "Approved?|!Approved"),
+    "sub-items": (cells("Assets|Cash|Land|Loans|Equity"), "  of which trade|  of which other"),
+}
+
+
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_value_that_may_say_another_thing_is_not_made_like_the_rest(name):
+    usual, odd = RIGHT[name]
+    column = [*usual, *cells(odd)]
+    assert repaired(column) == column
+
+
+def test_a_number_that_recurs_is_no_outlier():
+    spent = each("-{}", SIZES) * 3
+    assert [f.changes[0].old for f in findings([*spent, "2450.00"])] == ["2450.00"]
+    assert findings([*spent, *["2450.00"] * 15]) == []
+
+
+def test_numbers_that_run_on_through_zero_are_hardly_suspect():
+    (frost,) = findings([*each("{}.5", range(25)) * 4, "-0.4"])
+    assert frost.confidence < 0.5
 
 
 def test_a_count_from_zero_has_lost_no_leading_zeros():

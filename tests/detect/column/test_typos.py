@@ -24,10 +24,13 @@ def confidence(found, old):
         ("Paula", "Paul", "insert", "edge"),
         ("Ireland", "Iceland", "replace", "variant"),
         ("Phillip", "Philip", "insert", "variant"),
+        ("Banker", "Baker", "insert", "variant"),
+        ("Bakper", "Baker", "insert", "letter"),
         ("St Paul", "St. Paul", "delete", "spacing"),
         ("Lisbno", "Lisbon", "swap", "letter"),
         ("20w22", "2022", "insert", "foreign"),
         ("Male", "Female", None, None),
+        ("£5", "$5", None, None),
         ("#rain", "rain", None, None),
     ],
 )
@@ -40,6 +43,13 @@ def test_a_wrong_digit_is_repaired_only_in_a_column_with_plain_typos():
     assert repaired(sizes)[-1] == "705ML"
     typos = cells("7k50ML|75q0ML|750MwL|7z50ML|75b0ML|750MrL|7c50ML|75p0ML|750MdL|7f50ML")
     assert repaired([*typos, *sizes])[-1] == "750ML"
+
+
+def test_what_could_be_a_word_is_repaired_only_beside_plain_typos():
+    cities = [*cells("Hamburg|Bremen|Dresden|Leipzig", 30), "Bremin"]
+    assert repaired(cities)[-1] == "Bremin"
+    typos = cells("Hambrug|Dresedn|Leizpig|Hamvurg|Drseden|Bremne|Leipzgi|Dresdwn|Hamburq")
+    assert repaired([*typos, *cities])[-1] == "Bremen"
 
 
 def test_typos_in_rare_values_do_not_hide_those_in_frequent_ones():

@@ -58,7 +58,7 @@ def _amid_words(value: str, main: str) -> Iterator[Fix]:
     if len(dates := [span for span in spans if is_in(span, main)]) != 1:
         return
     before, _, after = (part.strip(" ,") for part in value.partition(dates[0]))
-    # "Before" or "until" changes what a date says; a weekday or a remark in brackets does not.
-    aside = after[:1] + after[-1:] in ("", "()", "[]") and not any(map(str.isdigit, after))
+    # "Before", "(cancelled)" or a time zone changes what a date says; a weekday does not.
+    aside = not after or _WEEKDAY.fullmatch(after.strip("()[]"))
     sure = aside and (not before or _WEEKDAY.fullmatch(before))
     yield Fix(value, dates[0], 0.85 if sure else 0.5, "remark dropped")

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from scrubgym.detect.column.date_gaps import completed
 from scrubgym.detect.column.date_profile import date_forms, is_in, short_of_a_digit, unpadded
 from scrubgym.detect.column.fixes import Fix, each_column
 from scrubgym.detect.column.profile import profile
@@ -42,27 +43,35 @@ def date_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
             )
     ops: dict[DateOrder | None, FormatDates] = {}
     for mark, values in sorted(families.items(), reverse=True):
-        order, confidence = rule.date_order or proven.get(mark), 0.985
+        settled = rule.date_order or proven.get(mark)
+        order, confidence = settled, 0.985
         if mark and not order:
             order, confidence = _order_by_range(values, column)
+        elif not rule.date_order and any(_proves_another(value, order) for value in values):
+            confidence = 0.85
         order = order or next(iter(ops), None)
         op = ops.setdefault(order, FormatDates(column="", form=main, order=order))
         for value in values:
             found = readings(value)
             reading = next((r for r in found if r.order == order), found[0])
             try:
-                new = reformatted(reading.moment, main)
+                moment, limit = completed(value, reading, main, column)
+                new = reformatted(moment, main)
             except ValueError:
                 continue
             sure = confidence if len({r.moment for r in found}) > 1 else 0.985
             if value in doubtful:
                 sure = 0.6
-            elif reading.order not in (None, order) and sure == confidence > 0.9:
+            elif reading.order not in (None, order) and settled and own:
+                # Elsewhere it goes with its family: left behind, it would prove the other order.
                 sure = 0.85
-            elif "%y" in reading.form and "%Y" in main:
-                sure = min(sure, 0.95)
             why = "" if sure >= 0.6 else "the column does not show whether the day comes first"
+            sure = min(sure, limit)
             yield Fix(value, new, sure, why, lossless=sure > 0.98, rule=op)
+
+
+def _proves_another(value: str, order: DateOrder | None) -> bool:
+    return all(reading.order not in (None, order) for reading in readings(value))
 
 
 def _order_of(form: str) -> DateOrder | None:

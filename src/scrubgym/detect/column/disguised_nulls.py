@@ -11,7 +11,10 @@ from scrubgym.table.nulls import is_null, is_sentinel, may_be_null
 
 _LONGEST = 16
 _LEVELS = 12
-_NO_QUANTITY = frozenset({"na", "n.a", "nat", "?", ".", "missing", "empty"})
+_NO_QUANTITY = frozenset({"na", "n.a", "nat", "?", ".", "missing"})
+_ZEROS = frozenset({"nil", "empty"})
+_NAMES = frozenset({"Null", "NAN", "Nat", "Blank", "Missing", "Empty"})
+"""People, places and states that are spelt as a null is."""
 _NO_LEVEL = frozenset({"?", "??", "???", "missing", "undefined", "(blank)", "no data", "nat"})
 
 
@@ -39,7 +42,8 @@ def _among_quantities(token: str, seen: Profile, company: bool) -> Fix:
         return Fix(token, None, 0.99, lossless=True)
     # Used often and alone, a dash or "none" is the column's way to write zero; a star, "withheld".
     habit = not company and seen.count[token] > 0.15 * seen.filled
-    return Fix(token, None, 0.6 if habit or (token == "*" and not company) else 0.92)
+    zero = seen.content == "number" and token.strip().lower() in _ZEROS
+    return Fix(token, None, 0.6 if habit or zero or (token == "*" and not company) else 0.92)
 
 
 def _among_words(token: str, seen: Profile, tokens: list[str], gaps: int) -> Fix:
@@ -48,6 +52,9 @@ def _among_words(token: str, seen: Profile, tokens: list[str], gaps: int) -> Fix
     usual = median(count for v, count in seen.count.items() if v not in tokens) if levels else 0
     like_a_level = levels and 3 * seen.count[token] > usual
     coded = 5 * sum(len(v) <= 3 and _style(v) == _style(word) for v in others) >= len(others)
+    alike = sum(_style(value) == _style(word) for value in others) / max(len(others), 1)
+    if word in _NAMES and alike > 0.5:
+        return Fix(token, None, 0.3 if like_a_level else 0.55)
     if is_null(token) and not (coded and word.isalpha() and len(word) == 3 and not levels):
         # Beside real gaps, a frequent N/A is an answer: the question did not apply.
         answer = like_a_level and gaps and word.lower() in ("n/a", "n.a.") and len(tokens) == 1
@@ -58,7 +65,6 @@ def _among_words(token: str, seen: Profile, tokens: list[str], gaps: int) -> Fix
         signs = any(not any(map(str.isalnum, value)) for value in others)
         habit = seen.count[token] > 0.15 * seen.filled
         return Fix(token, None, 0.3 if signs else 0.6 if habit else 0.88)
-    alike = sum(_style(value) == _style(word) for value in others) / max(len(others), 1)
     if len(word) <= 3:
         named = word.istitle() and alike > 0.5
         return Fix(token, None, 0.3 if named or coded else 0.88)

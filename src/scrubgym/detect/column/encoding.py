@@ -18,6 +18,8 @@ _GARBLED = re.compile(
     f"[Â-ô][\x80-\xbf{_TRAILING.decode('cp1252', 'ignore')}]|Ã |‚Ä"
     f"|[√¬][{_TRAILING.decode('mac_roman')}]|Р[{_TRAILING.decode('cp1251', 'ignore')}][РС]"
 )
+# Square ångströms and a diameter of a half happen to be such pairs.
+_MEASURE = re.compile(r"(?<![^\s0-9(/])[ÅØ][²³¼½¾](?![^\s\"),/])")
 _WIDE = re.compile("[\uff01-\uff5e]+")
 _ENTITY = re.compile(r"&(?:#[0-9]{2,5}|#x[0-9a-fA-F]{2,4}|[A-Za-z]{2,8});")
 _APOSTROPHE = re.compile(r"(?<=[^\W\d_])(?:\\'|''(?=[^\W\d_]))")
@@ -31,7 +33,8 @@ def encoding(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         decode = Decode(column="")
         # First of all repairs: the second half of "à" looks like white space to trim.
         for value in filter(_GARBLED.search, seen.values):
-            yield Fix(value, decoded(value), 0.998, lossless=True, rule=decode)
+            sure = bool(_GARBLED.search(_MEASURE.sub("", value)))
+            yield Fix(value, decoded(value), 0.998 if sure else 0.3, lossless=sure, rule=decode)
     else:
         yield from _two_ways_to_accent(seen)
         yield from _full_width(seen)

@@ -21,6 +21,8 @@ _DECLARED = 0.81
 _EXPONENT = re.compile(r"[-+]?9+(?:\.9+)?[eE][-+]9+")
 _FEWEST = 12
 _FEW = 0.1
+_RECURS = 10
+"""A number that comes so often, as a salary does on a bank statement, is no outlier."""
 
 
 @each_column(Kind.IMPOSSIBLE)
@@ -39,7 +41,8 @@ def impossible(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         for value in _beyond(seen, low, high):
             yield Fix(value, None, _DECLARED, f"outside {low:g} to {high:g}", rule=op)
     elif rule.type != "text":
-        yield from _far_out(seen)
+        often = max(_RECURS, 0.02 * seen.filled)
+        yield from (fix for fix in _far_out(seen) if seen.count[fix.old] < often)
     if rule.type not in (None, "text"):
         yield from _not_of_type(seen, rule)
     elif not rule.type:
@@ -78,8 +81,11 @@ def _far_out(seen: Profile) -> Iterator[Fix]:
         return
     if cells[0] < 0 < low and cells.searchsorted(0) <= edge // 2 + 1 and low > spread / 50:
         negative = _beyond(seen, 0, np.inf)
-        yield from (Fix(value, None, 0.6, "the rest are positive") for value in negative)
-        cells = cells[cells.searchsorted(0) :]
+        first = cells.searchsorted(0)
+        # Temperatures run on through zero, with no gap.
+        confidence = 0.3 if cells[first] - cells[first - 1] < spread / 10 else 0.6
+        yield from (Fix(value, None, confidence, "the rest are positive") for value in negative)
+        cells = cells[first:]
     for side, tail in ((1, cells[-1 - edge :]), (-1, -cells[edge::-1])):
         # Each step outwards is compared with all the range before it, so a long tail has no gap.
         if tail[-1] - tail[0] < 1.5 * spread:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from scrubgym.detect.column.fixes import Fix, each_column
 from scrubgym.detect.column.profile import Profile, is_amount, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.table import Column, ColumnRule
+from scrubgym.table.dates import readings
 
 _PUNCTUATED = re.compile(r"[9 ()./-]+")
 _RUN = re.compile("9+")
@@ -42,7 +44,7 @@ def _repunctuated(seen: Profile, main: str) -> Iterator[Fix]:
         return shape.isdigit() or _RUN.findall(shape) == groups
 
     if main.isdigit() or (len(groups) > 2 and "." not in main[-3:]):
-        for value in seen.having(filter(fits, seen.skeletons)):
+        for value in filterfalse(readings, seen.having(filter(fits, seen.skeletons))):
             yield Fix(value, main.replace("9", "{}").format(*filter(str.isdigit, value)), 0.9)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import compress
 
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.profile import Profile, profile
+from scrubgym.detect.column.profile import Profile, is_address, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.ops.text import CASES, Case, ChangeCase
 from scrubgym.table import Column, ColumnRule
@@ -58,7 +58,7 @@ def _twins(spellings: list[str], seen: Profile, main: str, styles_vary: bool) ->
         return seen.count[value] * (3.5 if _style(value) == main else 1)
 
     best = max(spellings, key=weight)
-    letters = sum(map(str.isalpha, best))
+    letters, telling = sum(map(str.isalpha, best)), _case_tells_apart(spellings, best, seen)
     for value in spellings:
         whole = value in (
             best.lower(),
@@ -69,13 +69,13 @@ def _twins(spellings: list[str], seen: Profile, main: str, styles_vary: bool) ->
         )
         clear = weight(best) >= 3 * weight(value)
         backed = seen.count[best] > seen.count[value]
-        if (styles_vary and seen.count[best] < 5 * seen.count[value]) or not (whole or clear):
+        unsettled = styles_vary and seen.count[best] < 5 * seen.count[value]
+        if unsettled or value in telling or not (whole or clear):
             yield Fix(value, best, 0.5)
         elif letters <= 3:
-            # In so short a value the case may be the meaning: mW and MW, the alleles a and A.
             yield Fix(value, best, 0.92 if clear and backed and _style(best) == main else 0.5)
         elif clear or whole:
-            plain = _style(value) != "mixed" or " " not in value
+            plain = _style(value) != "mixed" or not (" " in value or best.isupper())
             safe = whole and clear and backed and plain and value.replace(" ", "").isalpha()
             yield Fix(
                 value,
@@ -83,6 +83,24 @@ def _twins(spellings: list[str], seen: Profile, main: str, styles_vary: bool) ->
                 0.975 if safe else 0.9 if whole or seen.count[best] > 2 else 0.6,
                 lossless=safe,
             )
+
+
+def _case_tells_apart(spellings: list[str], best: str, seen: Profile) -> list[str]:
+    """The spellings whose case may be their meaning, and no slip of the shift key."""
+    letters = sum(map(str.isalpha, best))
+    if is_address(best) and "@" not in best:
+        return spellings
+    if letters > 3:
+        # Macdonald and MacDonald are two families.
+        inner_capital = _style(best) == "mixed" and best.isalpha()
+        return [value for value in spellings if inner_capital and value.istitle()]
+    if best.lower() == "yes" or (best.lower() == "no" and "yes" in seen.text.lower().split("\n")):
+        return []
+    # The genotypes AA, Aa and aa; the units mW and MW; cobalt and carbon monoxide.
+    common = sum(seen.count[value] >= max(5, 0.1 * seen.count[best]) for value in spellings)
+    if (letters <= 2 and common > 1) or (_style(best) == "mixed" and not best.istitle()):
+        return spellings
+    return [value for value in spellings if _style(value) == "mixed"]
 
 
 def _lone(values: list[str], seen: Profile, main: str) -> Iterator[Fix]:

@@ -6,28 +6,19 @@ from collections.abc import Iterator
 from statistics import median
 
 from scrubgym.detect.column.fixes import Fix, each_column
+from scrubgym.detect.column.number_style import amount, column_mark, own_form, whole_digits
 from scrubgym.detect.column.profile import Profile, profile
-from scrubgym.detect.column.units import known_unit
+from scrubgym.detect.column.units import known_unit, unit_name
 from scrubgym.detect.finding import Kind
 from scrubgym.ops.numbers import FormatNumbers
 from scrubgym.table import Column, ColumnRule
 from scrubgym.table.numbers import Amount, DecimalMark, read_number, scaled
 
 _PHONE = re.compile(r"\+9{1,3}(?: 9+){2}")
-_OWN_FORM = 0.75
+_ZERO_LED = re.compile("-?0[0-9]")
 _MOST_SKELETONS = 5000
-
-
-def column_mark(seen: Profile) -> DecimalMark:
-    balance = sum(
-        count * (bool(read_number(skeleton, ",")) - bool(read_number(skeleton, ".")))
-        for skeleton, count in seen.skeletons.items()
-    )
-    return "," if balance > 0 else "."
-
-
-def amount(text: str, mark: DecimalMark) -> Amount | None:
-    return read_number(text, mark) or read_number(text, "," if mark == "." else ".")
+_STRAY_SIGNS = 10
+"""So many percentages, all of the size of the fractions around them, are those fractions."""
 
 
 @each_column(Kind.NUMBER_FORM)
@@ -44,102 +35,106 @@ def number_form(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     units: Counter[str] = Counter()
     for shape, found in amounts.items():
         units[found.unit] += seen.skeletons[shape]
-    if not amounts or (op := _own_form(seen, amounts, mark, units, declared)) is None:
+    if not amounts or (op := own_form(seen, amounts, mark, units, declared)) is None:
         return
     odd = [shape for shape in amounts if _rewritten(op, shape) != shape]
-    if op.thousands and not any(a.thousands and _digits(a) == 4 for a in amounts.values()):
+    if op.thousands and not any(a.thousands and whole_digits(a) == 4 for a in amounts.values()):
         # Many styles group five digits and not four.
         odd = [s for s in odd if _rewritten(op, s) != s.replace("9999", f"9{op.thousands}999")]
-    usual = [abs(float(a.plain)) for v in seen.sample if (a := amount(v, mark)) and not a.unit]
-    sizes = [abs(float(a.plain)) for v in seen.sample if (a := amount(v, mark)) and a.unit]
     values = seen.having(odd)
-    fits = _fits(values, mark, usual)
-    minus = any(found.plain[0] == "-" and "(" not in shape for shape, found in amounts.items())
-    few = sum(count for shape, count in seen.skeletons.items() if "(" in shape) < 3
-    reason = f"unit: {_name(op.units[0])}" if op.units else ""
+    judge = _Judge(seen, amounts, units, op, values, declared)
     for value in values:
-        if not (found := amount(value, mark)):
-            continue
-        new, unit = _rewritten(op, value), found.unit
-        if "(" in value and not (minus or declared):
+        if (found := amount(value, mark)) and not _ZERO_LED.match(found.plain):
+            yield judge.fix(value, found)
+
+
+class _Judge:
+    """How sure it is that a number says the same in its column's form."""
+
+    def __init__(
+        self,
+        seen: Profile,
+        amounts: dict[str, Amount],
+        units: Counter[str],
+        op: FormatNumbers,
+        odd: list[str],
+        declared: bool,
+    ) -> None:
+        self.op, self.units, self.declared = op, units, declared
+        self.affixes = op.prefix, op.suffix
+        self.reason = f"unit: {unit_name(op.units[0])}" if op.units else ""
+        sample = [found for value in seen.sample if (found := amount(value, op.decimal))]
+        bare = [abs(float(found.plain)) for found in sample if not found.unit]
+        self.sizes = [abs(float(found.plain)) for found in sample if found.unit]
+        self.fits, self.fractions = _fits(odd, op.decimal, bare), bool(bare) and max(bare) <= 1
+        self.minus = any(
+            found.plain[0] == "-" and "(" not in shape and shape[-1] != "-"
+            for shape, found in amounts.items()
+        )
+        self.bracketed = sum(count for shape, count in seen.skeletons.items() if "(" in shape)
+        self.thousandths = any(found.decimals == 3 for found in amounts.values())
+
+    def fix(self, value: str, found: Amount) -> Fix:
+        doubt = self._by_marks(value, found)
+        if not (doubt or self.fits) and self.fractions and _is_percentage(found):
+            return Fix(value, scaled(found.plain, 0.01), 0.95, "per cent among fractions")
+        doubt = doubt or self._by_unit(found)
+        new = _rewritten(self.op, value)
+        return Fix(value, new, doubt or 0.98, self.reason, lossless=not doubt, rule=self.op)
+
+    def _by_marks(self, value: str, found: Amount) -> float | None:
+        """The confidence, if a sign or a separator may mean something else."""
+        thousands = self.op.thousands
+        if "(" in value and not (self.minus or self.declared):
             # With no minus sign in sight, brackets may be the column's way, or mark a footnote.
-            plain = found.decimals and not (op.prefix or op.suffix or op.thousands) and few
-            yield Fix(value, new, 0.85 if plain else 0.4, reason, rule=op)
-        elif op.thousands and op.thousands in value and not found.thousands:
-            # The column groups digits with this mark, so a digit may be lost: 4,500 as 4,50.
-            yield Fix(value, new, 0.5, reason, rule=op)
-        elif not unit and (op.prefix or op.suffix):
-            rare = units[""] < 0.1 * units.total()
-            alike = min(sizes, default=0) / 2 < abs(float(found.plain)) <= 2 * max(sizes, default=0)
-            yield Fix(value, new, 0.82 if rare and alike else 0.5, reason, rule=op)
-        elif unit and not fits:
-            if _name(unit) == "%" and usual and max(usual) <= 1:
-                yield Fix(value, scaled(found.plain, 0.01), 0.95, "per cent among fractions")
-            else:
-                yield Fix(value, new, 0.4, reason, rule=op)
-        elif unit and not (known_unit(unit) or found.prefix):
+            plain = found.decimals and not (any(self.affixes) or thousands)
+            return 0.85 if plain and self.bracketed < 3 else 0.4
+        if value[-1] == "-" and not (found.decimals or self.declared):
+            return 0.5  # A grade, or a range with an open end.
+        if thousands and thousands in value and not found.thousands:
+            return 0.5  # The column groups digits with this mark, so one may be lost: 4,50.
+        either = read_number(value, ".") and read_number(value, ",")
+        return 0.5 if either and self.thousandths and found.thousands != thousands else None
+
+    def _by_unit(self, found: Amount) -> float | None:
+        """The confidence, if a unit is added or dropped rather than respelt."""
+        unit, bare = found.unit, self.units[""]
+        if not unit:
+            if not any(self.affixes):
+                return None
+            least, most = min(self.sizes, default=0), max(self.sizes, default=0)
+            alike = least / 2 < abs(float(found.plain)) <= 2 * most
+            return 0.82 if alike and bare < 0.1 * self.units.total() else 0.5
+        if not self.fits:
+            return 0.4
+        if self.fractions and _is_percentage(found) and self.units[unit] < _STRAY_SIGNS:
+            return 0.5  # 0.5% may be 0.005.
+        if (found.prefix, found.suffix) != self.affixes and not _is_understood(found):
             # A remark after the unit, or a word that may be no unit at all.
-            yield Fix(value, new, 0.88 if known_unit(unit.split()[0]) else 0.6, reason, rule=op)
-        elif unit and units[""] > 0.5 * units.total() and not found.prefix:
-            # Nothing proves that the bare numbers are in this unit, or that one letter is a unit.
-            slip = len(found.suffix) == 1 and unit.isalpha() and units[unit] < 3
-            yield Fix(value, new, 0.5 if slip else 0.95, reason, rule=op)
-        else:
-            yield Fix(value, new, 0.98, reason, lossless=True, rule=op)
-
-
-def _digits(found: Amount) -> int:
-    return len(found.plain.lstrip("-").partition(".")[0])
-
-
-def _name(unit: str) -> str:
-    word = unit.split()[0]
-    known = known_unit(word)
-    return known.name if known else word.lower().rstrip(".")
-
-
-def _own_form(
-    seen: Profile, amounts: dict[str, Amount], mark: DecimalMark, units: Counter[str], bare: bool
-) -> FormatNumbers | None:
-    """The op that writes numbers as the column mostly does."""
-    names: Counter[str] = Counter()
-    for unit, count in units.items():
-        if unit:
-            names[_name(unit)] += count
-    name = max(names, key=lambda name: (bool(known_unit(name)), names[name]), default="")
-    rivals = [other for other in names if other != name and known_unit(other)]
-    several = rivals or names[name] < 0.8 * names.total()
-    if several and units[""] < 0.5 * units.total():
-        return None
-    # Beside another unit, or as a single letter (12A, 5k), an affix says something about its row.
-    droppable = not several and (known_unit(name) or len(name) > 2)
-    spellings = tuple(u for u in units if u and droppable and _name(u) == name)
-    affixes: Counter[tuple[str, str]] = Counter()
-    groupings: Counter[str] = Counter({"": 0})
-    long = sum(seen.skeletons[s] for s, a in amounts.items() if _digits(a) > 4) >= 5
-    short_grouped = any(a.thousands and _digits(a) == 4 for a in amounts.values())
-    for shape, found in amounts.items():
-        affixes[found.prefix, found.suffix] += seen.skeletons[shape]
-        if _digits(found) > 3 + (long and not short_grouped):
-            groupings[found.thousands] += seen.skeletons[shape]
-    (prefix, suffix), count = affixes.most_common(1)[0]
-    if bare or count < _OWN_FORM * affixes.total():
-        prefix = suffix = ""
-    if not bare and not (prefix or suffix) and units[""] < 0.5 * units.total():
-        if not known_unit(name) and not any(found.prefix for found in amounts.values()):
+            label = not (any(self.affixes) or found.prefix) and _ends_in_a_label(unit)
+            return 0.88 if label else 0.6
+        if any(self.affixes) or not bare:
             return None
-    elif (prefix or suffix) and not droppable:
-        return None
-    thousands = "" if bare else groupings.most_common(1)[0][0]
-    return FormatNumbers(
-        column="",
-        decimal=mark,
-        thousands=thousands if thousands != mark else "",
-        prefix=prefix,
-        suffix=suffix,
-        units=spellings,
-        decimals=seen.decimals if units[""] >= 0.5 * units.total() and mark == "." else None,
-    )
+        # Nothing proves that the bare numbers are in this unit, or that one letter is a unit:
+        # 40m may be millions, and 1990s a decade.
+        if len(found.suffix) == 1 and unit.isalpha() and (self.units[unit] < 3 or unit in "ms"):
+            return 0.5
+        return 0.98 if found.prefix else 0.95
+
+
+def _is_percentage(found: Amount) -> bool:
+    return bool(found.unit) and unit_name(found.unit) == "%"
+
+
+def _is_understood(found: Amount) -> bool:
+    """Whether the affixes name one unit or currency, and say nothing more."""
+    return " " not in unit_name(found.unit) if found.prefix else bool(known_unit(found.unit))
+
+
+def _ends_in_a_label(unit: str) -> bool:
+    """`kg Gift Box`. Words in lower case may change the amount: `kg each`, `miles per hour`."""
+    first, *rest = unit.split()
+    return bool(known_unit(first) and rest) and " ".join(rest).istitle()
 
 
 def _rewritten(op: FormatNumbers, value: str) -> str | None:

@@ -24,6 +24,7 @@ _DIGITS_IN_TEXT = str.maketrans("0123456789", "9" * 10)
 _SAMPLE = 24
 _MOST = 0.6
 _VERSION = re.compile(r"(?:[1-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}")
+_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+|(?:[A-Za-z]+://|www\.|\.{0,2}/)\S+")
 
 
 def tally(keys: Sequence[str], counts: Sequence[int]) -> dict[str, int]:
@@ -37,6 +38,11 @@ def tally(keys: Sequence[str], counts: Sequence[int]) -> dict[str, int]:
 @lru_cache(maxsize=1 << 12)
 def is_amount(skeleton: str) -> bool:
     return bool(read_number(skeleton) or read_number(skeleton, ","))
+
+
+def is_address(value: str) -> bool:
+    """A mail address, a URL or a path: one character more or less leads somewhere else."""
+    return bool(_ADDRESS.fullmatch(value))
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,6 +54,9 @@ def _confidence(value: str, new: str, seen: Profile, aliens: set[str]) -> float:
     if seen.content == "number" and is_amount(new):
         # These say "about", feet, inches and "number"; a final point is part of a number or unit.
         return 0 if marks == "." else 0.5 if marks in ("~", "'", '"', "?") else 0.95
+    if marks == "?" or value == f"!{new}":
+        # A doubt, or "not".
+        return 0.5 if new in seen.count or seen.content == "date" else 0
     if seen.content == "date":
         return 0.95 if readings(new) and not readings(value) else 0
     if seen.count.get(new, 0) >= seen.count[value]:

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.profile import profile
+from scrubgym.detect.column.profile import is_address, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.table import Column, ColumnRule
 
@@ -13,6 +13,7 @@ from scrubgym.table import Column, ColumnRule
 _IGNORED = re.compile(
     r"(?<=[a-z])[ .,_'’-]+(?=[a-z])|(?<=\.[a-z])\.$|[\u0300-\u036f]", re.MULTILINE
 )
+_TWO_NAMES = re.compile("[A-Z][a-z]+ [A-Z][a-z]+")
 _OUTNUMBERS = 4
 _MOST_VALUES = 50_000
 
@@ -34,5 +35,7 @@ def twins(column: Column, rule: ColumnRule) -> Iterator[Fix]:
         if value.lower() != best.lower() and seen.count[best] >= _OUTNUMBERS * count:
             # Accents get lost and are seldom added; a short code or an address means its marks.
             richer = best.isascii() and not value.replace("’", "").isascii()
-            exact = "@" in key or (len(key) <= 3 and "." not in value and " " not in value)
-            yield Fix(value, best, 0.5 if richer or exact else 0.9)
+            exact = is_address(value) or (len(key) <= 3 and "." not in value and " " not in value)
+            # New Castle is another town than Newcastle.
+            parted = " " not in best and bool(_TWO_NAMES.fullmatch(value))
+            yield Fix(value, best, 0.5 if richer or exact or parted else 0.9)

@@ -8,7 +8,7 @@ from statistics import median
 import numpy as np
 
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.number_form import amount, column_mark
+from scrubgym.detect.column.number_style import amount, column_mark
 from scrubgym.detect.column.profile import Profile, profile
 from scrubgym.detect.column.units import Unit, known_unit
 from scrubgym.detect.finding import Kind
@@ -128,14 +128,17 @@ def _stated(seen: Profile) -> Iterator[Fix]:
             continue
         factor = float(f"{unit.size / main.size:.12g}")
         exact = math.log10(factor).is_integer()
-        converted = {}
+        converted, rounded = {}, set()
         for value in seen.having(shape for shape in units if units[shape] == unit):
             if found := amount(value, mark):
                 plain = scaled(found.plain, factor)
                 converted[value] = plain if exact else f"{float(plain):.{places[-1]}f}"
+                if not math.isclose(float(converted[value]), float(plain), rel_tol=0.01):
+                    rounded.add(value)
         # Where the unit changes with the size, as from 750 ml to 1.5 l, that is the column's way.
         trim = len(sizes) // 10
         among = sizes[trim] <= median(map(float, converted.values() or "0")) <= sizes[-1 - trim]
         for value, plain in converted.items():
             new = write_amount(with_decimals(plain, places[0]), mark) + suffix
-            yield Fix(value, new, 0.9 if among else 0.4, f"{unit.name} among {main.name}")
+            sure = among and value not in rounded
+            yield Fix(value, new, 0.9 if sure else 0.4, f"{unit.name} among {main.name}")

@@ -1,6 +1,9 @@
 """Common units and currencies, and their spellings."""
 
+from functools import lru_cache
 from typing import NamedTuple
+
+from scrubgym.table.numbers import read_number
 
 
 class Unit(NamedTuple):
@@ -54,8 +57,30 @@ _BY_SPELLING = {
     for spellings, size in sizes.items()
     for spelling in spellings.split()
 }
+_OTHER_BY_CASE = frozenset({"M", "S", "G", "H", "mM", "Mm", "Mg", "mG", "Ms", "mS"})
+_PREFIXES = "kMGTcdmµμunp"
 
 
 def known_unit(text: str) -> Unit | None:
-    """The unit that a text spells, such as `OZ.` or `ounce`. A capital M or S is something else."""
-    return None if text in ("M", "S", "G", "H") else _BY_SPELLING.get(text.lower().rstrip("."))
+    """The unit that a text spells, such as `OZ.` or `ounce`. `mM` is no spelling of `mm`."""
+    return None if text in _OTHER_BY_CASE else _BY_SPELLING.get(text.lower().rstrip("."))
+
+
+@lru_cache(maxsize=1 << 10)
+def unit_name(unit: str) -> str:
+    """One name for all spellings of a unit. Words after a currency are part of it, as in `$7k`."""
+    first, *rest = map(_word_name, unit.split())
+    money = (found := read_number(f"{unit.split()[0]}1")) and found.prefix
+    return " ".join(dict.fromkeys((first, *rest))) if money else first
+
+
+def _word_name(word: str) -> str:
+    if known := known_unit(word):
+        return known.name
+    return word if word in _OTHER_BY_CASE else word.lower().rstrip(".")
+
+
+def differ_in_scale(one: str, other: str) -> bool:
+    """Whether two units differ only in a metric prefix, as `mol/L` and `mmol/L` do."""
+    bases = ({unit, unit[unit[:1] in _PREFIXES :]} for unit in (one, other))
+    return one != other and any(set.intersection(*bases))

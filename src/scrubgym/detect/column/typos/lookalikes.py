@@ -37,6 +37,8 @@ class Lookalike:
     support: float
     slip: Slip
     chance: float = 0.0
+    unproven: bool = False
+    """Whether it could be a real word, in a column that shows no habit of typos."""
 
 
 class Crowding(NamedTuple):

@@ -1,17 +1,18 @@
 """Three views of a column in which a typo stands out: whole values, words, and shapes."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
 from scrubgym.detect.column.date_profile import date_forms, out_of_era, short_of_a_digit
 from scrubgym.detect.column.fixes import Fix
-from scrubgym.detect.column.number_form import amount
-from scrubgym.detect.column.profile import Profile, profile
+from scrubgym.detect.column.number_style import amount
+from scrubgym.detect.column.profile import Profile, is_address, profile
 from scrubgym.detect.column.typos.lookalikes import Lookalike, lookalikes
 from scrubgym.detect.column.typos.shapes import misshapen
 from scrubgym.detect.column.typos.weighing import weigh
 from scrubgym.detect.column.typos.words import misspelt_words
-from scrubgym.detect.column.units import known_unit
+from scrubgym.detect.column.units import differ_in_scale, known_unit
 from scrubgym.table import Column, per_column
 from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
@@ -20,6 +21,10 @@ _MOST_VALUES = 100_000
 _LEVELS = 50
 _RARE = 0.08
 _GLANCE = 0.2
+_DOUBTFUL = 0.4
+"""Low enough to stay unsure when the rest of the row agrees."""
+_NUMERAL = re.compile(r"\b[IVX]+\b")
+_EXPONENT = re.compile(r"[-+]?[0-9.]+[eE][-+]?[0-9]+")
 
 
 @per_column
@@ -71,4 +76,23 @@ def _likeliest(fixes: Iterator[Fix]) -> list[Fix]:
         rival = best.get(fix.old)
         if not rival or fix.confidence > rival.confidence + 0.15 * (fix.new != rival.new):
             best[fix.old] = fix
-    return list(best.values())
+    return [
+        fix._replace(confidence=min(fix.confidence, _DOUBTFUL))
+        if _says_another_thing(fix.old, fix.new or "")
+        else fix
+        for fix in best.values()
+    ]
+
+
+def _says_another_thing(old: str, new: str) -> bool:
+    """Whether a value is as well formed as its look-alike, in a field where each sign counts."""
+    if is_address(old):
+        # Only swapped letters in a host give themselves away, as in gmial.com.
+        (user, _, host), (same_user, _, meant) = old.partition("@"), new.partition("@")
+        return user != same_user or sorted(host) != sorted(meant)
+    if _NUMERAL.sub("I", old) == _NUMERAL.sub("I", new):
+        return True
+    if _EXPONENT.fullmatch(old) and _EXPONENT.fullmatch(new):
+        return True
+    one, other = amount(old, "."), amount(new, ".")
+    return bool(one and other and differ_in_scale(one.unit, other.unit))

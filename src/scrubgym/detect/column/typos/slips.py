@@ -17,6 +17,15 @@ _NUMERIC = frozenset("0123456789.,+-:/%")
 _QUALIFIERS = frozenset("<>≤≥~±")
 _VOWELS = frozenset("aeiouyаеиоуыэюяαεηιουω")
 _ENDINGS = _VOWELS | frozenset("sdnrtlh")
+_CLUSTERS = frozenset(
+    first + second
+    for firsts, seconds in (
+        ("bcfgp", "lr"), ("dtw", "r"), ("s", "cklpt"), ("l", "dmst"), ("m", "bps"),
+        ("n", "cdgkst"), ("r", "cdgklmnst"), ("c", "kt"), ("dt", "s"),
+    )
+    for first in firsts
+    for second in seconds
+)  # fmt: skip
 LIKE_DIGITS = {"O": "0", "o": "0", "l": "1", "I": "1"}
 
 
@@ -89,6 +98,8 @@ def _site(move: Move, before: str, new: str, old: str, after: str) -> Site | Non
         return "foreign" if amid_letters else "number"
     if move == "insert" and not new.isalnum() and not (left and right):
         return None  # A mark at either end is a stray mark, or has a meaning.
+    if not any(map(str.isalnum, changed)) and any(map(_has_a_meaning, changed)):
+        return None
     if not left and old in _QUALIFIERS and not new:
         return None
     if _out_of_place(move, before, new, old, after):
@@ -98,6 +109,13 @@ def _site(move: Move, before: str, new: str, old: str, after: str) -> Site | Non
     if move == "swap" and not changed.isalpha() and len(before + after) > 1:
         return "letter"
     return _in_a_word(move, before, new, old, after)
+
+
+def _has_a_meaning(mark: str) -> bool:
+    """A currency, an operator or the sign of a footnote, as against punctuation."""
+    return mark in "†‡§¶‰" or (
+        unicodedata.category(mark) in ("Sc", "Sm", "So") and mark != "\ufffd"
+    )
 
 
 def _in_a_word(move: Move, before: str, new: str, old: str, after: str) -> Site:
@@ -115,11 +133,20 @@ def _in_a_word(move: Move, before: str, new: str, old: str, after: str) -> Site:
     if not head and not doubled:
         lost_capital = move == "delete" and old.isupper() and after[0].islower()
         return "letter" if lost_capital else "edge" if (new and old) or length == 4 else "variant"
+    if new and not doubled and _blends(before[-1], new, after[0]):
+        return "variant"
     if move == "replace":
         return "variant" if is_vowel(new) == is_vowel(old) else "letter"
     if doubled and new and not _may_double(before[-2:-1], new, after[:1]):
         return "letter"
     return "variant" if doubled or is_vowel(changed) or changed == "h" or length == 4 else "letter"
+
+
+def _blends(left: str, letter: str, right: str) -> bool:
+    """Whether a consonant joins its neighbours as in a real word: `Banker`, `Johnston`."""
+    pairs = [(left + letter).lower()] * (not is_vowel(left))
+    pairs += [(letter + right).lower()] * (not is_vowel(right))
+    return bool(pairs) and _CLUSTERS.issuperset(pairs)
 
 
 def _may_double(left: str, letter: str, right: str) -> bool:

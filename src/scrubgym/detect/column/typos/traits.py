@@ -25,6 +25,7 @@ _NEIGHBOURS: dict[Site, float] = {
     "foreign": 0.001,
 }
 _LONG_WORD = re.compile(r"[^\W\d_]{9,}")
+_UNMISTAKABLE = re.compile(r"[^\W\d_]{10,}")
 _KEY_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
 _ADJACENT = {a + b for row in _KEY_ROWS for pair in pairwise(row) for a, b in (pair, pair[::-1])}
 
@@ -76,6 +77,27 @@ def traits(pair: Lookalike, wording: Wording) -> Traits:
         max(sum(map(str.isdigit, pair.meant)), 1) if site == "number" else 0,
         meant.isdigit(),
     )
+
+
+def passes_for_real(pair: Lookalike, names: bool) -> bool:
+    """Whether nothing in its spelling marks an item as a slip: `Smyth`, `Banker`, `Muller`.
+
+    Among `names`, which have no end, a letter fewer or a doubled one makes another name too.
+    """
+    move, site, start, typed, meant = pair.slip
+    if any(w.start() <= start <= w.end() for w in _UNMISTAKABLE.finditer(pair.meant)):
+        return False
+    if move == "delete":
+        return names and (site in ("edge", "variant") or (site == "letter" and start > 0))
+    if site == "letter" and move == "replace":
+        return is_vowel(typed) and not _is_near(typed[0], meant[0])
+    if site not in ("edge", "variant"):
+        return False
+    if names or move == "two":
+        return True
+    if move == "replace":
+        return not _is_near(typed[0], meant[0]) or is_vowel(typed)
+    return move == "insert" and typed not in pair.meant[max(start - 1, 0) : start + 1]
 
 
 def _is_near(typed: str, key: str) -> bool:

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scrubgym.detect.column.typos.lookalikes import Lookalike, crowding, length_class
-from scrubgym.detect.column.typos.traits import Traits, traits
+from scrubgym.detect.column.typos.traits import Traits, passes_for_real, traits
 from scrubgym.detect.column.typos.wording import Wording
-from scrubgym.table.column import Indices
+from scrubgym.table.column import Indices, Mask
 
 Floats = NDArray[np.float64]
 
@@ -23,6 +23,9 @@ _PRIOR_SLIPS, _PRIOR_CELLS = 0.25, 30
 _PER_TELLING = 4
 """The most slips that one unmistakable slip stands for."""
 _ROUNDS = 8
+_LEVELS = 15
+"""With more right values than this, a column holds names rather than a closed list."""
+_UNPROVEN = 0.65
 
 
 def weigh(
@@ -32,8 +35,12 @@ def weigh(
     if all(pair.slip.site == "number" for pair in found):
         return {}
     by_item: dict[str, list[Lookalike]] = defaultdict(list)
-    for pair, chance in zip(found, _Model(found, counts, broken).fit().tolist(), strict=True):
-        pair.chance = chance
+    model = _Model(found, counts, broken)
+    chances = model.fit()
+    unproven = model.unproven(chances)
+    chances = np.where(unproven, np.minimum(chances, _UNPROVEN * model.portion), chances)
+    for pair, chance, doubted in zip(found, chances.tolist(), unproven.tolist(), strict=True):
+        pair.chance, pair.unproven = chance, doubted
         by_item[pair.item].append(pair)
     return {item: sorted(near, key=lambda pair: -pair.chance) for item, near in by_item.items()}
 
@@ -53,6 +60,8 @@ class _Model:
         self.traits = Traits(*np.array([traits(pair, wording) for pair in found]).T)
         self.count, self.support = np.array([(p.count, p.support) for p in found], dtype=float).T
         self.broken = np.array([pair.item in broken for pair in found])
+        names = len(counts) - len({pair.item for pair in found}) > _LEVELS
+        self.passable = np.array([passes_for_real(pair, names) for pair in found]) & ~self.broken
         self.item = _numbered([pair.item for pair in found])
         self.portion = 1 / np.bincount(self.item)[self.item]
         self.move = _numbered([pair.slip.move for pair in found])
@@ -90,6 +99,11 @@ class _Model:
             if np.abs(chance - before).max() < 0.02:
                 break
         return chance
+
+    def unproven(self, chance: Floats) -> Mask:
+        """What could be a real word, unless the column has enough slips that could not be."""
+        plain = (chance * self.traits.telling)[~self.passable].sum()
+        return np.asarray(self.passable & (plain < max(0.7, chance[self.passable].sum() / 3)))
 
     def _own(self, weights: Floats) -> Floats:
         """The sum over the look-alikes of the same item."""

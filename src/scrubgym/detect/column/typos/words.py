@@ -127,9 +127,6 @@ def _in_context(pair: Lookalike, before: str, after: str, company: _Company) -> 
         return 1
     odds = company.odds(before, pair.meant, after)
     # A plural or another spelling of a word keeps the same company as the word.
-    return (
-        min(odds, 1.5)
-        if pair.slip.site in ("edge", "variant")
-        and pair.item[0].isupper() == (pair.meant[0].isupper())
-        else odds
-    )
+    cased_alike = pair.item[0].isupper() == pair.meant[0].isupper()
+    kindred = pair.unproven or (pair.slip.site in ("edge", "variant") and cased_alike)
+    return min(odds, 1.5) if kindred else odds
