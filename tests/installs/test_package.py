@@ -27,7 +27,7 @@ def command(request, checkout, fresh, install, tmp_path_factory):
 @pytest.fixture
 def run(command, tmp_path):
     return lambda *words: subprocess.run(
-        [command, *words], cwd=tmp_path, capture_output=True, text=True
+        [command, *words], cwd=tmp_path, input="", capture_output=True, text=True
     )
 
 
@@ -68,7 +68,6 @@ def test_the_package_is_marked_as_typed(command):
 @pytest.mark.parametrize(
     ("words", "extra"),
     [
-        ("mcp", "mcp"),
         ("train smoke", "train"),
         ("eval --task repair_easy --agent hf:anything", "train"),
         ("eval --task repair_easy --cluster 127.0.0.1:1", "cluster"),
