@@ -15,6 +15,9 @@ from scrubgym.table.column import Indices
 _SUREST = 0.97
 """Spelling alone is never certain, so a well-supported dependency is repaired first."""
 
+_NEAR = 30
+"""The columns heard on either side. To hear all would be quadratic in a wide table."""
+
 _WITNESSES = 12
 _FOR, _AGAINST = 4.0, 0.02
 
@@ -29,11 +32,13 @@ class _Rows(NamedTuple):
 
 
 def typos(table: Table, rules: Rules) -> Iterator[Finding]:
-    for name, column in table.columns.items():
+    columns = list(table.columns.values())
+    for at, (name, column) in enumerate(table.columns.items()):
         rule = rules.of(name)
         if rule.allowed or not (fixes := respellings(column)):
             continue
-        others = (other for other in table.columns.values() if other is not column)
+        near = columns[max(at - _NEAR, 0) : at + _NEAR + 1]
+        others = (other for other in near if other is not column)
         ratios = [ratio for other in others if (ratio := _context(column, other)) is not None]
         key = name, rule, b"".join(ratio.tobytes() for ratio in ratios)
         if key not in (memory := _remembered(column)):
