@@ -16,7 +16,7 @@ from scrubgym.ops import AnyOp
 from scrubgym.table import Column
 from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import read_number
+from scrubgym.table.numbers import is_amount
 
 VERSION = 1
 Content = Literal["numbers", "dates", "text", "mixed"]
@@ -67,6 +67,6 @@ def content_of(column: Column) -> Content:
 
 
 def _content(text: str) -> Content:
-    if read_number(text) or read_number(text, ","):
+    if is_amount(text):
         return "numbers"
     return "dates" if readings(text) else "text"

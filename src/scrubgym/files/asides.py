@@ -7,7 +7,7 @@ import numpy as np
 
 from scrubgym.table import Column, Table
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import read_number
+from scrubgym.table.numbers import is_amount
 
 _FEWEST_ROWS = 3
 _SAMPLED = 200
@@ -49,7 +49,7 @@ def _holds_units(table: Table) -> bool:
 def _holds_totals(table: Table) -> bool:
     """Whether the last row is figures, and a word for a total that its column lacks elsewhere."""
     ends = [(text.strip(), column) for column in table.columns.values() if (text := column[-1])]
-    words = [(text, column) for text, column in ends if not (_figure(text) or may_be_null(text))]
+    words = [(text, column) for text, column in ends if not (is_amount(text) or may_be_null(text))]
     return len(ends) > len(words) == 1 and all(
         _TOTAL.fullmatch(text) and column.counts[column.codes[-1]] == 1 for text, column in words
     )
@@ -57,8 +57,4 @@ def _holds_totals(table: Table) -> bool:
 
 def _mostly_figures(column: Column) -> bool:
     cells = [column[at] or "" for at in np.flatnonzero(~column.nulls)[1:_SAMPLED].tolist()]
-    return 5 * sum(map(_figure, cells)) > 4 * len(cells)
-
-
-def _figure(text: str) -> bool:
-    return bool(read_number(text) or read_number(text, ","))
+    return 5 * sum(map(is_amount, cells)) > 4 * len(cells)

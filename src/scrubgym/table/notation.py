@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 import numpy as np
-from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
-from scrubgym.table.column import Column
+from scrubgym.table.column import Column, Floats
 from scrubgym.table.numbers import (
     DecimalMark,
     denoised,
@@ -47,7 +46,7 @@ class Notation(BaseModel):
         fits = amount and (amount.prefix, amount.suffix) == (self.prefix, self.suffix)
         return amount.plain if amount and fits else None
 
-    def amounts(self, column: Column) -> NDArray[np.float64]:
+    def amounts(self, column: Column) -> Floats:
         """Each cell's value, or NaN."""
         if self.bare:
             return numbers(column)

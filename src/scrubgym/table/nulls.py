@@ -13,11 +13,6 @@ _MARKS = "-–—?.*_"
 _SENTINEL = re.compile(r"(?:-9+|-1|9{3,})(?:\.0+)?|0000-00-00|9999-12-31|1900-01-01")
 
 
-def is_blank(cell: Cell) -> bool:
-    """Null, empty or only white space."""
-    return not cell or cell.isspace()
-
-
 def is_null(cell: Cell) -> bool:
     """Blank, or a token such as `N/A` that means nothing else in any column."""
     # Nan is a name and a province; NaN, nan and NAN are what programs write.

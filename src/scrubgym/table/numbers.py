@@ -8,9 +8,8 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scrubgym.table.column import Column, per_column
+from scrubgym.table.column import Column, Floats, per_column
 
 DecimalMark = Literal[".", ","]
 
@@ -71,7 +70,7 @@ def write_number(number: float, decimals: int | None = None) -> str:
 
 
 @per_column
-def numbers(column: Column) -> NDArray[np.float64]:
+def numbers(column: Column) -> Floats:
     """Each cell's value, or NaN where it is null or no plain number."""
     if _PLAIN_CHARACTERS.fullmatch("".join(column.values)):
         # Of texts in these characters, `float` takes exactly the plain numbers.
@@ -98,6 +97,12 @@ def read_number(text: str, decimal: DecimalMark = ".") -> Amount | None:
     whole = body["whole"].replace(mark, "") or "0"
     plain = "-" * (signs not in "+") + whole + (f".{body['part']}" if body["part"] else "")
     return Amount(plain, written["prefix"] or "", "" if suffix == "-" else suffix, mark)
+
+
+@lru_cache(maxsize=1 << 12)
+def is_amount(text: str) -> bool:
+    """Whether it is a number with either decimal mark."""
+    return bool(read_number(text) or read_number(text, ","))
 
 
 @per_column

@@ -10,6 +10,7 @@ from scrubgym.detect.finding import Kind
 from scrubgym.table import Column, ColumnRule
 from scrubgym.table.nulls import may_be_null
 from scrubgym.table.numbers import plain_number
+from scrubgym.table.texts import folded
 
 
 @each_column(Kind.TYPO)
@@ -20,15 +21,11 @@ def near_allowed(column: Column, rule: ColumnRule) -> Iterator[Fix]:
     for value in column.values:
         if value in allowed:
             continue
-        nearest = extract(value, rule.allowed, scorer=OSA.distance, processor=_bare, limit=2)
+        nearest = extract(value, rule.allowed, scorer=OSA.distance, processor=folded, limit=2)
         (meant, distance, _), tied = nearest[0], len({entry[1] for entry in nearest}) < len(nearest)
         if tied:
             continue
-        if _bare(value) == _bare(meant):
+        if folded(value) == folded(meant):
             yield Fix(value, meant, 0.98, "allowed value", lossless=True)
         elif not may_be_null(value) and plain_number(value) is None and 3 * distance <= len(meant):
             yield Fix(value, meant, 0.95, "allowed value")
-
-
-def _bare(text: str) -> str:
-    return " ".join(text.casefold().split())

@@ -7,13 +7,14 @@ import numpy as np
 
 from scrubgym.detect.column.date_profile import date_forms, out_of_era
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.profile import Profile, is_amount, profile
+from scrubgym.detect.column.profile import Profile, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.ops.cast import Cast
 from scrubgym.ops.numbers import NullOutside
 from scrubgym.table import Column, ColumnRule
 from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
+from scrubgym.table.numbers import is_amount
 
 _DECLARED = 0.81
 """Just sure: any repair that keeps the value's information goes before the null."""

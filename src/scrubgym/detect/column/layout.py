@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from itertools import filterfalse
 
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.profile import Profile, is_amount, profile
+from scrubgym.detect.column.profile import Profile, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.table import Column, ColumnRule
 from scrubgym.table.dates import readings
+from scrubgym.table.numbers import is_amount
 
 _PUNCTUATED = re.compile(r"[9 ()./-]+")
 _RUN = re.compile("9+")

@@ -4,23 +4,23 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import compress
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrubgym.table import Column, per_column
+from scrubgym.table.column import Floats
 from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import plain_number, read_number
+from scrubgym.table.numbers import is_amount, plain_number
+from scrubgym.table.texts import skeleton_of
 
 Content = Literal["number", "date", "text"]
 
 DIGITS = bytes.maketrans(b"0123456789", b"9" * 10)
 
-_DIGITS_IN_TEXT = str.maketrans("0123456789", "9" * 10)
 _SAMPLE = 24
 _MOST = 0.6
 _VERSION = re.compile(r"(?:[1-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}")
@@ -33,11 +33,6 @@ def tally(keys: Sequence[str], counts: Sequence[int]) -> dict[str, int]:
     for key, count in compress(zip(keys, counts, strict=True), map((1).__lt__, counts)):
         totals[key] += count - 1
     return totals
-
-
-@lru_cache(maxsize=1 << 12)
-def is_amount(skeleton: str) -> bool:
-    return bool(read_number(skeleton) or read_number(skeleton, ","))
 
 
 def is_address(value: str) -> bool:
@@ -113,7 +108,7 @@ class Profile:
         if not any("9" in skeleton for skeleton in self.skeletons) or not self.sample:
             return "text"
         needed = _MOST * len(self.sample)
-        if sum(is_amount(value.translate(_DIGITS_IN_TEXT)) for value in self.sample) >= needed:
+        if sum(is_amount(skeleton_of(value)) for value in self.sample) >= needed:
             return "number"
         dates = misses = 0
         for value in self.sample:
@@ -133,7 +128,7 @@ class Profile:
         return [skeleton for skeleton in self.skeletons if plain_number(skeleton) is None]
 
     @cached_property
-    def numbers(self) -> NDArray[np.float64]:
+    def numbers(self) -> Floats:
         """Each value as a plain number, or NaN."""
         texts: Iterable[str] = self.values
         if self.unplain:
@@ -141,7 +136,7 @@ class Profile:
         return np.fromiter(map(float, texts), float, len(self.values))
 
     @cached_property
-    def ranked(self) -> NDArray[np.float64]:
+    def ranked(self) -> Floats:
         """The cells that are plain numbers, in ascending order; none unless most cells are."""
         if self.content != "number":
             return np.empty(0)

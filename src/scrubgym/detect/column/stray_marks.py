@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from scrubgym.detect.column.fixes import Fix, each_column
-from scrubgym.detect.column.profile import Profile, is_amount, profile
+from scrubgym.detect.column.profile import Profile, profile
 from scrubgym.detect.finding import Kind
 from scrubgym.table import Column, ColumnRule
 from scrubgym.table.dates import readings
+from scrubgym.table.numbers import is_amount
 
 _LEADING = "*#!?~^|;_@`'\"=,\\"
 _TRAILING = _LEADING + ".:"

@@ -4,13 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrubgym.detect.column.fixes import Fix, grouped, placed
 from scrubgym.detect.column.typos.respellings import respellings
 from scrubgym.detect.finding import Finding, Kind
 from scrubgym.table import Column, Rules, Table, per_column, per_pair
-from scrubgym.table.column import Indices
+from scrubgym.table.column import Floats, Indices, Mask
 
 _SUREST = 0.97
 """Spelling alone is never certain, so a well-supported dependency is repaired first."""
@@ -28,7 +27,7 @@ class _Rows(NamedTuple):
     fixes: Indices
     suspect: Indices
     witnesses: Indices
-    present: NDArray[np.bool_]
+    present: Mask
 
 
 def typos(table: Table, rules: Rules) -> Iterator[Finding]:
@@ -52,7 +51,7 @@ def _remembered(_: Column) -> dict[object, list[Finding]]:
     return {}
 
 
-def _weighed(fixes: list[Fix], ratios: list[NDArray[np.float64]]) -> Iterator[Fix]:
+def _weighed(fixes: list[Fix], ratios: list[Floats]) -> Iterator[Fix]:
     weights = [1.0] * len(fixes)
     if ratios:
         # Columns that follow this one also follow each other, so they are one witness each way.
@@ -84,7 +83,7 @@ def _rows(column: Column) -> _Rows:
 
 
 @per_pair
-def _context(column: Column, other: Column) -> NDArray[np.float64] | None:
+def _context(column: Column, other: Column) -> Floats | None:
     """For each fix, how much likelier the suspect's cell in `other` is if it is a typo.
 
     None where the rows of the proposed values do not agree in `other` beyond chance.

@@ -10,14 +10,11 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
 
 from scrubgym.detect.column.typos.lookalikes import Lookalike, crowding, length_class
 from scrubgym.detect.column.typos.traits import Traits, passes_for_real, traits
 from scrubgym.detect.column.typos.wording import Wording
-from scrubgym.table.column import Indices, Mask
-
-Floats = NDArray[np.float64]
+from scrubgym.table.column import Floats, Indices, Mask
 
 _PRIOR_SLIPS, _PRIOR_CELLS = 0.25, 30
 _PER_TELLING = 4
