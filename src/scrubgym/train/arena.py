@@ -68,7 +68,10 @@ class _Group:
 
     def after(self, history: _History) -> Step:
         if history not in self._steps:
-            env, session = self._waiting.pop(history[:-1], None) or self._replayed(history[:-1])
+            past = history[:-1]
+            env, session = (
+                self._waiting.pop(past) if past in self._waiting else self._replayed(past)
+            )
             self._steps[history] = step = env.step(history[-1])
             if step.done:
                 session.close()

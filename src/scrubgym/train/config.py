@@ -54,7 +54,7 @@ class Grpo(_Section):
     temperature: float = Field(default=1.0, gt=0)
     credit: Literal["forks", "all"] = "all"
     kl: float = Field(default=0.0, ge=0)
-    """The weight of the divergence from the warm-up at the first step. It falls to 0."""
+    """The weight of the divergence from the warm-up."""
     batch: int = Field(default=16, ge=1)
     """Rows per backward pass. It bounds memory, and does not change the update."""
     learning_rate: float = Field(default=2e-4, gt=0)

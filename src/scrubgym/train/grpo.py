@@ -60,7 +60,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
             processing_class=tokenizer,
         )
         # TRL's own reference is a second adapter, which PEFT cannot add to a model with cut layers.
-        self._reference = snapshot(self.model)
+        self.beta, self._reference = grpo.kl, snapshot(self.model)
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Any:
         if not self.state.global_step:
@@ -73,7 +73,6 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         passes = max(1, *gather_object([-(-len(rows) // self._config.grpo.batch)]))
         opening = groups[0][0]
         idle = Decision(opening.start.text, opening.steps[0].token_ids or (), 0.0)
-        self.beta = self._config.grpo.kl * (1 - self.state.global_step / self.state.max_steps)
         loss = 0.0
         for number in range(passes):
             part = rows[number * len(rows) // passes : (number + 1) * len(rows) // passes]
