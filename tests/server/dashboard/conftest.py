@@ -14,7 +14,7 @@ from tests.servers import threaded
 expect.set_options(timeout=60_000)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def browser():
     if not (program := shutil.which("chromium")):
         pytest.skip("no `chromium` on the path")
@@ -23,7 +23,7 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def url(tmp_path_factory):
     """A server with an evaluation, in which a model answered with markup, and a training log."""
     runs = tmp_path_factory.mktemp("dashboard") / "runs"
