@@ -5,7 +5,7 @@ import sys
 import tempfile
 import time
 
-EPISODES = 100
+EPISODES = 20
 
 
 def _seconds(workers: int) -> float:
