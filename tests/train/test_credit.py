@@ -51,5 +51,12 @@ def test_a_refused_reply_is_discouraged_even_if_every_rollout_gave_it():
     assert advantages(group, forks_only=True) == {("start", 1): -0.5}
 
 
+def test_with_a_discount_a_step_that_achieves_nothing_loses():
+    group = [episode(("start", 1, 1.0)), episode(("start", 2, 0.0), ("later", 1, 1.0))]
+    assert not decisions(group, True)
+    found = {d.tokens: d.advantage for d in decisions(group, True, discount=0.98)}
+    assert found == pytest.approx({(1,): 0.02 / 0.03, (2,): -0.02 / 0.03})
+
+
 def test_equal_returns_teach_nothing():
     assert not decisions([episode(("start", 1, 0.3)), episode(("start", 2, 0.3))], False)

@@ -39,6 +39,15 @@ def test_a_detour_is_played_but_the_teacher_is_what_is_taught(traces, unevaluate
     assert 0.12 < fmean(example.action != lessons[example.text] for example in varied) < 0.24
 
 
+def test_the_draws_of_an_observation_lie_together_and_epochs_differ_in_order(traces, unevaluated):
+    shown = examples(traces, unevaluated(warmup={"draws": 3, "epochs": 2}))
+    texts = [example.text for example in shown]
+    assert texts[0::3] == texts[1::3] == texts[2::3]
+    first, second = texts[:480:3], texts[480::3]
+    assert first != second and sorted(first) == sorted(second) == sorted(set(texts))
+    assert any(a.action != b.action for a, b in zip(shown[0::3], shown[1::3], strict=True))
+
+
 def test_a_cluster_plays_the_same_episodes(traces, smoke):
     options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "threads_per_worker": 1}
     with LocalCluster(n_workers=2, processes=True, **options) as cluster:

@@ -59,7 +59,7 @@ class Episode(ABC, Generic[ActionT]):
     terms: ClassVar[tuple[str, ...]] = ()
     """The names of the classic reward's components, which the server publishes as rubrics."""
     policies: ClassVar[Mapping[str, Policy]]
-    """`random`, `playbook` and `heuristic`."""
+    """`random`, `playbook` and `heuristic`, at least."""
     oracle: ClassVar[Script]
     probes: ClassVar[Mapping[str, Script]]
     """Attempts at reward without repair, for the audit: `idle`, `delete`, `junk`, `flag`, `loop`.

@@ -39,8 +39,11 @@ class Warmup(_Section):
     """The share of steps at which a random action is played in place of the teacher's."""
     variety: dict[str, NonNegativeFloat] = {}
     """The shares of examples that hold other scripted agents' actions, for GRPO to explore."""
+    draws: int = Field(default=1, ge=1, le=64)
+    """Labels for each observation in an epoch. They share a batch, so its prompt is read once."""
     epochs: int = Field(default=1, ge=1)
     batch: int = Field(default=8, ge=1)
+    """In observations."""
     accumulation: int = Field(default=1, ge=1)
     learning_rate: float = Field(default=1e-3, gt=0)
     save_every: int = Field(default=50, ge=1)
@@ -53,6 +56,8 @@ class Grpo(_Section):
     generations: int = Field(default=8, ge=2, le=1024)
     temperature: float = Field(default=1.0, gt=0)
     credit: Literal["forks", "all"] = "all"
+    discount: float = Field(default=1.0, gt=0, le=1)
+    """Below 1, a step that achieves nothing loses to one that does, even where steps are free."""
     kl: float = Field(default=0.0, ge=0)
     """The weight of the divergence from the warm-up."""
     batch: int = Field(default=16, ge=1)

@@ -23,7 +23,7 @@ class Decision:
     """Summed over the rollouts that made this decision, so that it needs only one row."""
 
 
-def decisions(group: Sequence[Trace], forks_only: bool) -> list[Decision]:
+def decisions(group: Sequence[Trace], forks_only: bool, discount: float = 1.0) -> list[Decision]:
     """A reply is judged by the reward that followed, against other visits to its observation.
 
     Where every visit gave the same reply, the advantages cancel and there is nothing to train on.
@@ -34,12 +34,13 @@ def decisions(group: Sequence[Trace], forks_only: bool) -> list[Decision]:
     that every rollout repeats would never be unlearned, and greedy play would loop on it.
     """
     visits: dict[str, list[tuple[TraceStep, float, int]]] = defaultdict(list)
-    returns = [trace.total_reward for trace in group]
+    returns = []
     for number, trace in enumerate(group):
-        to_come = returns[number]
-        for view, step in trace.decisions():
+        to_come = 0.0
+        for view, step in reversed(list(trace.decisions())):
+            to_come = step.reward + discount * to_come
             visits[view.text].append((step, to_come, number))
-            to_come -= step.reward
+        returns.append(to_come)
     totals: dict[tuple[str, tuple[int, ...]], float] = defaultdict(float)
     for text, met in visits.items():
         rewards = [to_come for _, to_come, _ in met]

@@ -54,17 +54,21 @@ def demonstrate(config: Config, workers: Workers, progress: Progress) -> list[Tr
 
 
 def examples(traces: list[Trace], config: Config) -> list[Example]:
-    """Each distinct observation once an epoch, labelled afresh so that no draw is memorised."""
+    """In the order of training: each distinct observation once an epoch, with its draws together.
+
+    Each epoch has labels of its own, so that no draw is memorised.
+    """
     episode, warmup = config.levels()[0].episode, config.warmup
     names = [warmup.teacher, *warmup.variety]
     shares = [1 - sum(warmup.variety.values()), *warmup.variety.values()]
     views = {view.text: view for trace in traces for view, _ in trace.decisions()}
+    texts, chance = list(views)[: warmup.examples], random.Random(derive(config.seed, "labels"))
     labelled = []
-    for text, view in list(views.items())[: config.warmup.examples]:
-        observation = episode.observation_model.model_validate(view.observation)
-        chance = random.Random(derive(config.seed, text))
-        for name in chance.choices(names, shares, k=warmup.epochs):
-            labelled.append(Example(text, _as_text(episode.policies[name](observation, chance))))
+    for _ in range(warmup.epochs):
+        for text in chance.sample(texts, len(texts)):
+            seen = episode.observation_model.model_validate(views[text].observation)
+            for name in chance.choices(names, shares, k=warmup.draws):
+                labelled.append(Example(text, _as_text(episode.policies[name](seen, chance))))
     return labelled
 
 

@@ -66,8 +66,8 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
         if not self.state.global_step:
             self.log(self._validate())
         groups = self.play()
-        forks_only = self._config.grpo.credit == "forks"
-        rows = sorted(row for group in groups for row in decisions(group, forks_only))
+        forks_only, discount = self._config.grpo.credit == "forks", self._config.grpo.discount
+        rows = sorted(row for group in groups for row in decisions(group, forks_only, discount))
         self._record(groups, len(rows))
         # Every process must take as many passes, of as many rows, since each pass synchronises.
         passes = max(1, *gather_object([-(-len(rows) // self._config.grpo.batch)]))

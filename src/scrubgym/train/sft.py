@@ -23,10 +23,12 @@ class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
         self, model: Any, tokenizer: Any, examples: list[Example], config: Config, folder: Path
     ) -> None:
         instructions, warmup = config.levels()[0].episode.instructions, config.warmup
+        # Tokenized as the agent does it; a chat template may add text after the end of a turn.
+        texts = {example.text for example in examples}
+        prompts = {text: prompt_ids(tokenizer, instructions, text) for text in texts}
         rows = []
         for example in examples:
-            # Tokenized as the agent does it; a chat template may add text after the end of a turn.
-            prompt = prompt_ids(tokenizer, instructions, example.text)
+            prompt = prompts[example.text]
             action = tokenizer.encode(example.action, add_special_tokens=False)
             action.append(tokenizer.eos_token_id)
             mask = [0] * len(prompt) + [1] * len(action)
@@ -35,8 +37,9 @@ class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
             **phase.arguments(model, folder, config.seed),
             completion_only_loss=True,
             max_length=None,
-            num_train_epochs=1,  # The examples hold every epoch.
-            per_device_train_batch_size=warmup.batch,
+            num_train_epochs=1,  # The examples hold every epoch, already shuffled.
+            train_sampling_strategy="sequential",
+            per_device_train_batch_size=warmup.batch * warmup.draws,
             gradient_accumulation_steps=warmup.accumulation,
             learning_rate=warmup.learning_rate,
             warmup_steps=0.03,

@@ -77,6 +77,13 @@ def test_judgement_pays_on_the_medium_level():
     assert oracle >= 0.85
 
 
+def test_the_filler_repairs_a_stated_default_and_does_not_know_when_to_stop():
+    env = scrubgym.make("repair_medium", kinds=["stated_default"], domain="deliveries")
+    last = play(env, "filler", 0)
+    assert last.metrics["wrong_after"] == 0 < last.metrics["wrong_before"]
+    assert last.observation.budget_remaining == 0
+
+
 def test_rows_kinds_rate_and_domain_are_parameters():
     env = scrubgym.make("repair_easy", rows=300, kinds=5, rate=0.05, domain="clinic")
     assert env.reset(0).observation.brief.startswith("Clinic visits.")

@@ -1,5 +1,6 @@
 """The scripted agents."""
 
+import re
 from random import Random
 
 from scrubgym.agents.base import Policy
@@ -23,4 +24,24 @@ def playbook(observation: WorkbenchObservation, _: Random) -> str:
     return "apply 1" if observation.findings else "submit"
 
 
-POLICIES: dict[str, Policy] = {"random": at_random, "playbook": playbook, "heuristic": heuristic}
+def filler(observation: WorkbenchObservation, rng: Random) -> str:
+    """Fills a column with a value that the brief quotes beside its name, and never stops.
+
+    It is for `warmup.variety`: a small model does not stumble on a command that no finding offers,
+    so the warm-up shows it the form, and GRPO has to find out when it pays.
+    """
+    fills = [
+        f"run fill column={word(column)} value={value}"
+        for words, value in re.findall(r'([^.;"]*)("[^"]+")', observation.brief)
+        for column in observation.columns
+        if f" {column} " in f" {words} "
+    ]
+    return rng.choice(fills) if fills else heuristic(observation, rng)
+
+
+POLICIES: dict[str, Policy] = {
+    "random": at_random,
+    "playbook": playbook,
+    "heuristic": heuristic,
+    "filler": filler,
+}
