@@ -13,6 +13,7 @@ from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.plan import Plan
 from scrubgym.runs.rollout import replay
 from scrubgym.runs.workers import Workers
+from tests.endpoint import endpoint
 
 PLAN = Plan(sources=(Source("null_hunter"),), agents=("random", "heuristic"), episodes=6)
 
@@ -124,3 +125,14 @@ def test_a_curriculum_moves_a_winning_agent_up(tmp_path):
         Plan(sources=levels, agents=("oracle",), episodes=23, curriculum=True), tmp_path
     )
     assert [row.episodes for row in rows] == [20, 3]
+
+
+def test_a_second_evaluation_plays_the_model_that_the_name_then_stands_for(tmp_path, monkeypatch):
+    plan = Plan(sources=(Source("task_1_easy"),), agents=("openai:same",), episodes=1)
+    for first in ("validate", "inspect_model"):
+        with endpoint(first, "submit") as model:
+            for name, value in model.env.items():
+                monkeypatch.setenv(name, value)
+            evaluate(plan, tmp_path / first)
+        (trace,) = RunFolder(tmp_path / first).traces()
+        assert [step.action for step in trace.steps] == [first, "submit"]

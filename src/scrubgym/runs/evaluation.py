@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
+from uuid import UUID, uuid4
 
+from scrubgym.agents.base import Agent
+from scrubgym.agents.models import load_model_agent
 from scrubgym.envs.curriculum import Curriculum
 from scrubgym.envs.environment import Environment
 from scrubgym.envs.episode import Preset
@@ -52,7 +55,7 @@ def evaluate(
         schedule = _climb if plan.curriculum else _sweep
         # A curriculum picks each job from the results so far, so its jobs cannot run side by side.
         workers = workers if workers and not plan.curriculum else Workers()
-        for line, score in workers.run(_play, schedule(plan, presets, scores)):
+        for line, score in workers.run(partial(_play, uuid4()), schedule(plan, presets, scores)):
             store(line)
             scores[score.key] = score
             if progress:
@@ -121,7 +124,7 @@ def _missing(
         yield _Job(plan, plan.sources[list(plan.instances).index(task)], task, agent, episodes)
 
 
-def _play(job: _Job) -> Iterator[tuple[str, Score]]:
+def _play(evaluation: UUID, job: _Job) -> Iterator[tuple[str, Score]]:
     plan, split = job.plan, job.plan.split
     preset = _preset(job.source, plan.instances[job.task])
     traces: Iterable[Trace]
@@ -134,9 +137,18 @@ def _play(job: _Job) -> Iterator[tuple[str, Score]]:
             Game(Environment(preset, plan.reward), job.agent, seed, split, sample)
             for seed, sample in job.episodes
         )
-        traces = rollout(games, load_agent(job.agent, preset, plan.temperature))
+        if is_model(job.agent):
+            traces = rollout(games, _model(job.agent, plan.temperature, evaluation))
+        else:
+            traces = rollout(games, load_agent(job.agent, preset))
     for trace in traces:
         yield trace.model_dump_json(), Score.of(trace)
+
+
+@lru_cache(maxsize=1)
+def _model(name: str, temperature: float, _evaluation: UUID) -> Agent:
+    """By the next evaluation, the same name may stand for other weights or another endpoint."""
+    return load_model_agent(name, temperature)
 
 
 @lru_cache(maxsize=4)

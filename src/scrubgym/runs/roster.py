@@ -1,7 +1,5 @@
 """Agents by name."""
 
-from functools import lru_cache
-
 from scrubgym.agents.base import Agent, Scripted
 from scrubgym.agents.models import MODEL_PREFIXES, load_model_agent
 from scrubgym.envs.episode import Preset
@@ -29,9 +27,6 @@ def load_agent(name: str, preset: Preset, temperature: float = 0.0) -> Agent:
     check_name(name, preset)
     if name == ORACLE:
         raise ScrubgymError("the oracle needs the truth, which an agent is not given")
-    return _model(name, temperature) if is_model(name) else Scripted(preset.episode.policies[name])
-
-
-@lru_cache(maxsize=1)
-def _model(name: str, temperature: float) -> Agent:
-    return load_model_agent(name, temperature)
+    if is_model(name):
+        return load_model_agent(name, temperature)
+    return Scripted(preset.episode.policies[name])

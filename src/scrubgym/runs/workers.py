@@ -28,7 +28,7 @@ class Workers:
     def run(self, work: Callable[[Job], Iterable[Result]], jobs: Iterable[Job]) -> Iterator[Result]:
         """The results of every job, in the jobs' order wherever they ran.
 
-        `work` must be a module's own function. A cluster runs a job again if its worker dies.
+        `work` must pickle. A cluster runs a job again if its worker dies.
         """
         if self.count == 1 and self.cluster is None:
             for job in jobs:
