@@ -21,6 +21,7 @@ from pydantic import (
 from scrubgym.errors import Mistake, explain
 from scrubgym.table import Cell, Patch, Table
 from scrubgym.table.column import Indices
+from scrubgym.table.patch import Edit
 from scrubgym.wording import quote
 
 _TYPES: dict[str, type["Op"]] = {}
@@ -110,7 +111,8 @@ class ValueOp(ColumnOp):
             except ValueError:
                 refused.append(value)
         at = np.flatnonzero(column.holds(rewritten))
-        patch = Patch.of(table.edit(self.column, at, column.take(at).map(rewritten.__getitem__)))
+        old = column.take(at)
+        patch = Patch.of(Edit(self.column, table.ids[at], old, old.map(rewritten.__getitem__)))
         return Effect(patch, {self.column: table.ids[column.holds(refused)]} if refused else {})
 
 

@@ -47,13 +47,13 @@ class Column:
     @classmethod
     def encoded(cls, values: Sequence[str], codes: Indices, tag: Tag = "text") -> "Column":
         """From distinct values in any order, some of which may be unused."""
-        size = len(codes)
-        first = np.full(len(values) + 1, size)
-        np.minimum.at(first, codes, np.arange(size))
-        used = np.flatnonzero(first[:-1] < size)
-        order = used[first[used].argsort()]
+        size, codes = len(codes), codes.astype(np.intp)  # Else each lookup would convert them.
+        first, places = np.full(len(values) + 1, size), np.arange(size)
+        np.minimum.at(first, codes, places)
+        first[NULL] = size
+        order = codes[first[codes] == places]
         recode = np.full(len(values) + 1, NULL, dtype=np.int32)
-        recode[order] = np.arange(len(order))
+        recode[order] = places[: len(order)]
         return cls(tuple([values[code] for code in order.tolist()]), recode[codes], tag)
 
     def __len__(self) -> int:
@@ -102,7 +102,7 @@ class Column:
     def spread(self, per_value: ArrayLike, null: Any) -> NDArray[Any]:
         """One entry per cell, from one entry per distinct value and one for null."""
         lookup = np.asarray(per_value)
-        return (np.append(lookup, null) if lookup.size else np.array([null]))[self.codes]
+        return (np.concatenate((lookup, [null])) if lookup.size else np.array([null]))[self.codes]
 
     def holds(self, cells: Iterable[Cell]) -> Mask:
         """Which cells are one of these."""

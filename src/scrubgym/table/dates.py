@@ -109,7 +109,7 @@ def readings(text: str) -> tuple[Reading, ...]:
 def read_date(text: str, order: DateOrder | None = None) -> Moment | None:
     """What a text says; None if it is no date, or could be two and `order` does not settle it."""
     found = readings(text)
-    if len({reading.moment for reading in found}) > 1:
+    if len(found) > 1 and found[0].moment != found[1].moment:
         found = tuple(reading for reading in found if reading.order == order)
     return found[0].moment if found else None
 
