@@ -27,7 +27,8 @@ def test_it_is_small_portable_and_comes_with_its_record(folder):
 
 @shipped
 def test_it_still_beats_the_playbook_on_todays_observations(folder):
-    task = load_config(folder / "config.toml").tasks[1]
+    tasks = load_config(folder / "config.toml").tasks
+    task = tasks[len(tasks) // 2]
 
     def mean_return(name):
         games = [Game(make(task), name, seed) for seed in range(12)]

@@ -77,11 +77,11 @@ def test_judgement_pays_on_the_medium_level():
     assert oracle >= 0.85
 
 
-def test_the_filler_repairs_a_stated_default_and_does_not_know_when_to_stop():
+def test_the_filler_repairs_a_stated_default_which_the_heuristic_leaves():
     env = scrubgym.make("repair_medium", kinds=["stated_default"], domain="deliveries")
     last = play(env, "filler", 0)
     assert last.metrics["wrong_after"] == 0 < last.metrics["wrong_before"]
-    assert last.observation.budget_remaining == 0
+    assert play(env, "heuristic", 0).metrics["wrong_after"] == last.metrics["wrong_before"]
 
 
 def test_rows_kinds_rate_and_domain_are_parameters():

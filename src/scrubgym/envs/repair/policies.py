@@ -7,6 +7,8 @@ from scrubgym.agents.base import Policy
 from scrubgym.agents.heuristic import heuristic
 from scrubgym.workbench import WorkbenchObservation, word
 
+_REPEATS = 0.25
+
 
 def at_random(observation: WorkbenchObservation, rng: Random) -> str:
     """Any well-formed command that needs no value."""
@@ -25,11 +27,13 @@ def playbook(observation: WorkbenchObservation, _: Random) -> str:
 
 
 def filler(observation: WorkbenchObservation, rng: Random) -> str:
-    """Fills a column with a value that the brief quotes beside its name, and never stops.
+    """Opens by filling a column with a value that the brief quotes beside its name.
 
-    It is for `warmup.variety`: a small model does not stumble on a command that no finding offers,
-    so the warm-up shows it the form, and GRPO has to find out when it pays.
+    It is for `warmup.variety`, since a small model does not stumble on a command that no finding
+    offers. It repeats the fill now and then, as openings alone are too few to teach the form.
     """
+    if observation.result and rng.random() >= _REPEATS:
+        return heuristic(observation, rng)
     fills = [
         f"run fill column={word(column)} value={value}"
         for words, value in re.findall(r'([^.;"]*)("[^"]+")', observation.brief)
