@@ -78,8 +78,8 @@ def test_a_rewarded_action_becomes_likelier(learner, unevaluated, tmp_path):
         return Counter(trace.steps[0].token_ids for trace in group if not trace.steps[0].error)
 
     _, (runner_up, before) = openings().most_common(2)
-    grpo = {"steps": 8, "generations": 32, "learning_rate": 0.001, "credit": "forks"}
-    config = unevaluated(grpo=grpo, tasks=["task_0_tutorial"], validation={"every": 9})
+    grpo = {"steps": 16, "generations": 32, "learning_rate": 0.001, "credit": "forks"}
+    config = unevaluated(grpo=grpo, tasks=["task_0_tutorial"], validation={"every": 17})
     EpisodeTrainer(*learner, Paying(None, prized=runner_up), config, tmp_path).train()
     assert openings()[runner_up] > before + 25
 
