@@ -1,4 +1,4 @@
-"""The best scripted policy for the workbench. `repair` and `scrubgym clean` share it."""
+"""The best script for the workbench on any table. `repair` and `scrubgym clean` share it."""
 
 import random
 import re
