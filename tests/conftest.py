@@ -22,6 +22,14 @@ def pairs():
 
 
 @pytest.fixture(scope="session")
+def corpus():
+    """The folder of real tables as published, with `train`, `test` and `pairs`."""
+    if not (folder := os.environ.get("SCRUBGYM_CORPUS")):
+        pytest.skip("SCRUBGYM_CORPUS is unset; `scrubgym corpus fetch` downloads the real tables")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
 def cli():
     """Runs the real command in a process of its own."""
 
