@@ -86,7 +86,7 @@ def test_all_that_is_left_out_or_assumed_is_told(read):
     document = read("Sales,,\n\nid,name,\n1,Zoë,\n\n2,Otto,\n".encode("cp1252"))
     told = " ".join(document.notes)
     assert all(part in told for part in ('"Sales"', "row 5", "unnamed column", "Windows-1252"))
-    assert document.places.tolist() == [4, 6]
+    assert document.row_numbers.tolist() == [4, 6]
 
 
 def test_a_header_of_figures_is_doubted(read):
@@ -156,9 +156,9 @@ def test_a_formula_is_kept_and_reported_and_a_negative_number_is_not(read, folde
 )
 def test_rows_of_units_and_totals_are_set_aside(read, first, last, asides):
     document = read(f"name,weight,height\n{first}\nb,3,4\nc,5,6\n{last}\n")
-    assert document.asides == asides
+    assert document.non_data_rows == asides
     assert len(document.notes) == len(asides)
-    assert document.with_asides(document.body) == document.table
+    assert document.with_non_data_rows(document.body) == document.table
 
 
 def test_a_task_is_made_from_the_data_rows_and_says_so(tmp_path, caplog):

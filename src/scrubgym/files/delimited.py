@@ -59,7 +59,7 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
         notes=tuple(notes),
         line_end=line_end[0] if line_end else "\n",
         # Excel takes UTF-8 without a mark for the local code page.
-        marked=marked or encoding not in ("utf_8", "ascii"),
+        has_bom=marked or encoding not in ("utf_8", "ascii"),
         quoting=Quoting() if padded or found.no_quotes else _quoting(text, found, span),
     )
 
@@ -163,7 +163,7 @@ def _swallowed_rows(document: Document, text: str, separator: str) -> Iterator[s
                 if "\n" in value and value.count(separator) >= len(table.names) - 1
             ]
             if suspects:
-                rows = document.places[column.holds(suspects)]
+                rows = document.row_numbers[column.holds(suspects)]
                 yield (
                     f"a quoted cell in row {listed(rows)} spans lines that look like rows; "
                     "if they are, give --no-quotes"

@@ -27,12 +27,12 @@ def write_delimited(document: Document, table: Table, path: Path, separator: str
         also = (texts == "") & lone | (bare is not None and ~texts.is_in(list(bare)))
         fields[str(at)] = as_fields(texts, separator, also).gather(column.codes)
         if len(suspects := texts.gather(formula_like(texts))):
-            rows = document.places[table.ids[column.holds(suspects.to_list())]]
+            rows = document.row_numbers[table.ids[column.holds(suspects.to_list())]]
             notes += _formula_notes(suspects, f"column {quote(name)}, row {listed(rows)}")
     names = as_fields(headers, separator, headers.is_in(list(quoting.headers)))
     first_line = separator.join(names) + document.line_end if len(names) else ""
     with path.open("wb") as file:
-        file.write(first_line.encode("utf-8-sig" if document.marked else "utf-8"))
+        file.write(first_line.encode("utf-8-sig" if document.has_bom else "utf-8"))
         file.flush()
         pl.DataFrame(fields).write_csv(
             file,

@@ -24,12 +24,12 @@ class Document:
     table: Table
     headers: tuple[str, ...]
     """As the file has them. The table's names differ where these are padded, empty or repeated."""
-    places: Indices
+    row_numbers: Indices
     """For each row id, the row's number in the file, as a spreadsheet would show it."""
     settings: ReadSettings = field(default_factory=ReadSettings)
     notes: tuple[str, ...] = ()
     """What the reader left out or had to assume."""
-    asides: tuple[int, ...] = ()
+    non_data_rows: tuple[int, ...] = ()
     """The ids of rows such as units and totals, which are written back but never repaired."""
     typed: Mapping[str, pl.Series | Sequence[Any]] = field(default_factory=dict)
     """The columns as a typed source holds them. An unchanged cell is written from here."""
@@ -39,22 +39,29 @@ class Document:
     record_keys: Sequence[Sequence[str]] = ()
     """The keys of each JSON record, in its own order."""
     line_end: str = "\n"
-    marked: bool = False
+    has_bom: bool = False
+    """Whether text output begins with a byte-order mark."""
     quoting: Quoting = field(default_factory=Quoting)
     suffix: str = ""
 
     @cached_property
     def body(self) -> Table:
-        """The table without its asides."""
-        return self.table.apply(self._without_asides)
+        """The table without its non-data rows."""
+        return self.table.apply(self._without_non_data_rows)
 
-    def with_asides(self, table: Table) -> Table:
+    def with_non_data_rows(self, table: Table) -> Table:
         """A later state of `body` as a later state of the whole table."""
-        return table.apply(self._without_asides.inverse())
+        return table.apply(self._without_non_data_rows.inverse())
 
     @cached_property
-    def _without_asides(self) -> Patch:
-        return self.table.removal(np.array(self.asides)) if self.asides else Patch()
+    def _without_non_data_rows(self) -> Patch:
+        return self.table.removal(np.array(self.non_data_rows)) if self.non_data_rows else Patch()
+
+    # Former names, until their last users have moved.
+    places = property(lambda self: self.row_numbers)
+    asides = property(lambda self: self.non_data_rows)
+    marked = property(lambda self: self.has_bom)
+    with_asides = with_non_data_rows
 
     def changed(self, table: Table, name: str) -> Indices:
         """The positions at which a later state of the table has another text in this column."""

@@ -25,6 +25,6 @@ def read_table(
         raise ScrubgymError(f"{error} to `scrubgym clean`, and use the file it writes") from None
     for note in document.notes:
         logging.getLogger("scrubgym").warning("warning: %s: %s", path, note)
-    if asides or not document.asides:
+    if asides or not document.non_data_rows:
         return document.table, document.settings
     return Table.of(document.body.columns), document.settings

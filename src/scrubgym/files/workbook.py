@@ -54,7 +54,7 @@ def read_workbook(content: bytes, settings: ReadSettings) -> Document:
     document, span = frame_table(texts[:header_row], body, found)
 
     def by_column(grid: list[list[Any]], blank: object) -> dict[str, list[Any]]:
-        rows = [grid[place - 1] for place in document.places.tolist()]
+        rows = [grid[place - 1] for place in document.row_numbers.tolist()]
         names = zip(document.table.names, span, strict=True)
         return {name: [row[at] if at < len(row) else blank for row in rows] for name, at in names}
 
