@@ -42,6 +42,7 @@ class RemoteEnvironment:
         self.reward = chosen_reward(task, self.listing.rewards, reward)
         episode = find_environment(self.listing.env)
         self.instructions, self._model = episode.instructions, episode.observation_model
+        self.conversational = episode.conversational
         self._link, self._patience = link, patience
         self._history: list[Message] = []
         self._opening: dict[str, Any] = {}

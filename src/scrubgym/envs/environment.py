@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from numbers import Integral
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -59,6 +59,10 @@ class Identity(BaseModel):
     seed: int
     content_hash: str
     reward: str
+    detectors: str | None = None
+    """The version of the detectors, in an environment that depends on them."""
+    origin: str | None = None
+    """The table or domain that the instance was drawn from."""
 
 
 class Playable(Protocol):
@@ -68,11 +72,16 @@ class Playable(Protocol):
     def instructions(self) -> str: ...
 
     @property
+    def conversational(self) -> bool: ...
+
+    @property
     def identity(self) -> Identity: ...
 
     def reset(self, seed: int | None = None, split: Split = "train") -> Step: ...
 
     def step(self, action: Action) -> Step: ...
+
+    def close(self) -> None: ...
 
 
 def chosen_reward(task: str, offered: Sequence[str], reward: str | None) -> str:
@@ -94,6 +103,11 @@ class Environment:
         return self.preset.episode.instructions
 
     @property
+    def conversational(self) -> bool:
+        """Whether an agent needs the history of the episode to play it."""
+        return self.preset.episode.conversational
+
+    @property
     def episode(self) -> Episode[Any]:
         """The episode in play. It holds the truth, so it is never for an agent's eyes."""
         if self._episode is None:
@@ -111,6 +125,8 @@ class Environment:
             seed=task.draw.seed,
             content_hash=task.content_hash,
             reward=self.reward,
+            detectors=self.episode.detectors,
+            origin=self.episode.origin,
         )
 
     def reset(self, seed: int | None = None, split: Split = "train") -> Step:
@@ -126,6 +142,7 @@ class Environment:
 
     def begin(self, episode: Episode[Any]) -> Step:
         """Like `reset`, for an episode that the caller has built."""
+        self.close()
         self._episode = episode
         observation = episode.observe()
         return Step(observation, observation.render())
@@ -152,7 +169,21 @@ class Environment:
         episode.total_reward += reward
         observation = episode.observe()
         text = observation.render()
+        if stop:
+            episode.close()
         return Step(observation, text, reward, components, stop, success, error, metrics)
+
+    def close(self) -> None:
+        """Gives up an unfinished episode, and frees what it holds. `reset` begins another."""
+        if self._episode is not None and not self._episode.done:
+            self._episode.close()
+            self._episode = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     def _attempt(self, action: Action) -> tuple[Move, str | None]:
         try:

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from scrubgym.actions import Action
 from scrubgym.agents.base import Policy
+from scrubgym.errors import ScrubgymError
 from scrubgym.observation import Observation
 from scrubgym.seeds import Draw
 from scrubgym.table import Table
@@ -59,7 +60,7 @@ class Episode(ABC, Generic[ActionT]):
     terms: ClassVar[tuple[str, ...]] = ()
     """The names of the classic reward's components, which the server publishes as rubrics."""
     policies: ClassVar[Mapping[str, Policy]]
-    """`random`, `playbook` and `heuristic`, at least."""
+    """Scripted agents by name. By default `eval` plays `random`, `playbook` and `heuristic`."""
     oracle: ClassVar[Script]
     probes: ClassVar[Mapping[str, Script]]
     """Attempts at reward without repair, for the audit: `idle`, `delete`, `junk`, `flag`, `loop`.
@@ -72,6 +73,10 @@ class Episode(ABC, Generic[ActionT]):
     """Whether `classic` is known to pay for stalling. The audit then only reports it."""
     revealed: ClassVar[frozenset[str]] = frozenset()
     """The observation fields that may depend on the truth."""
+    conversational: ClassVar[bool] = False
+    """Whether an observation is incomplete without the earlier ones, so agents need the history."""
+    detectors: ClassVar[str | None] = None
+    """The version of the detectors, where observations or scripted agents depend on them."""
 
     table: Table
 
@@ -86,6 +91,11 @@ class Episode(ABC, Generic[ActionT]):
     @property
     def budget_left(self) -> int:
         return max(self.task.budget - self.spent, 0)
+
+    @property
+    def origin(self) -> str | None:
+        """The name of the table or domain that the instance was drawn from."""
+        return None
 
     @abstractmethod
     def parse(self, reply: str) -> ActionT:
@@ -112,6 +122,9 @@ class Episode(ABC, Generic[ActionT]):
         """The classic terms that are paid at the end, once the last action has been charged."""
         return {}
 
+    def close(self) -> None:
+        """Frees what the episode holds outside Python's heap. It may be called more than once."""
+
 
 @dataclass(frozen=True)
 class Preset:
@@ -123,13 +136,26 @@ class Preset:
     max_steps: int
     build: Callable[[Draw], tuple[Task, Truth]]
     version: int = 1
-    """Raised by any change to the instances."""
+    """Raised by any change to the instances or to their rewards."""
     fixed: bool = False
     """A real pair: one instance, whatever the seed and split, and no record of its faults."""
+    vary: Callable[..., "Preset"] | None = None
+    """Takes difficulty parameters by name, and gives the task that has them."""
+    held_out: bool = True
+    """False for a task on one table, whose test instances share their rows with train's."""
+    superseded: tuple["Preset", ...] = ()
+    """Earlier versions that can still be played, so that their traces replay."""
 
     @property
     def env(self) -> str:
         return self.episode.name
+
+    def of_version(self, version: int) -> "Preset":
+        """This task as it was at a version. Raises `ScrubgymError` if that is not kept."""
+        for preset in (self, *self.superseded):
+            if preset.version == version:
+                return preset
+        raise ScrubgymError(f"{self.id} is at version {self.version}, not version {version}")
 
     def describe(self) -> dict[str, Any]:
         """The task's entry in a listing."""
