@@ -105,3 +105,32 @@ def test_a_diff_lists_the_cells_that_changed_in_the_rows_that_remain():
 def test_an_unknown_row_is_named(row):
     with pytest.raises(Mistake, match="unknown row"):
         Table.of({"a": ["x", "y"]}).positions([row])
+
+
+@given(st.data())
+def test_the_patch_to_any_later_state_leads_there_and_back(data):
+    before = data.draw(tables())
+    edited = before.apply(data.draw(patches(before)))
+    stay = [name for name in edited.names if data.draw(st.booleans())]
+    # New names may be those of dropped columns, or be exchanged.
+    fresh = data.draw(st.permutations("abcdef"))
+    renames = dict(zip(stay, fresh, strict=False))
+    columns = [(new, edited[old]) for old, new in renames.items()]
+    for name in ("x", "y")[: data.draw(st.integers(0 if stay else 1, 2))]:
+        added = Column.of(data.draw(cells) for _ in range(len(edited)))
+        columns.insert(data.draw(st.integers(0, len(columns))), (name, added))
+    after = Table(dict(columns), edited.ids, edited.next_id)
+
+    patch = before.changes_to(after, renames)
+    assert before.apply(patch) == after
+    assert after.apply(patch.inverse()) == before
+    assert patch.origins({name: name for name in before.names}) == {
+        new: old for old, new in renames.items()
+    }
+
+
+def test_a_patch_names_the_columns_that_it_touches_as_they_were_called():
+    before = Table.of({"a": ["1"], "b": ["2"], "c": ["3"], "d": ["4"]})
+    patch = before.changes_to(Table.of({"z": ["9"], "c": ["3"], "d": ["5"], "e": [""]}), {"a": "z"})
+    assert patch.touched == {"a", "b", "d"}
+    assert patch.summary() == "2 cells changed, 1 column added, 1 column dropped, 1 column renamed"

@@ -1,7 +1,7 @@
 """Immutable tables of text, the patches that change them, and the parsers of their cells."""
 
 from scrubgym.table.column import Cell, Column, Tag, per_column, per_pair
-from scrubgym.table.patch import Edit, Patch, Retag, Rows
+from scrubgym.table.patch import Edit, Patch, Rename, Retag, Rows, WholeColumn
 from scrubgym.table.rules import ColumnRule, Rules
 from scrubgym.table.table import Table
 
@@ -11,11 +11,13 @@ __all__ = [
     "ColumnRule",
     "Edit",
     "Patch",
+    "Rename",
     "Retag",
     "Rows",
     "Rules",
     "Table",
     "Tag",
+    "WholeColumn",
     "per_column",
     "per_pair",
 ]

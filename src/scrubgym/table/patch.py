@@ -1,6 +1,6 @@
 """The one form that every change takes: corruption, repair, undo and the change log."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -35,6 +35,19 @@ class Retag(NamedTuple):
     new: Tag
 
 
+class Rename(NamedTuple):
+    old: str
+    new: str
+
+
+class WholeColumn(NamedTuple):
+    """A column with a cell for every row, and its place in the table that holds it."""
+
+    name: str
+    position: int
+    cells: Column
+
+
 class CellChange(NamedTuple):
     row: int
     column: str
@@ -44,15 +57,26 @@ class CellChange(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Patch:
-    """No cell is edited twice, and no edited row is also added or removed."""
+    """An invertible change to a table.
+
+    Its parts apply in this order: dropped columns, renames, edits, retags, removed rows, added
+    rows, added columns. So edits and retags use the new names, and whole rows hold only the
+    columns that stay. No cell is edited twice, and no edited row is also added or removed.
+    """
 
     edits: tuple[Edit, ...] = ()
     added: Rows | None = None
     removed: Rows | None = None
     retags: tuple[Retag, ...] = ()
+    added_columns: tuple[WholeColumn, ...] = ()
+    """In ascending position."""
+    dropped_columns: tuple[WholeColumn, ...] = ()
+    """In ascending position."""
+    renames: tuple[Rename, ...] = ()
 
     def __bool__(self) -> bool:
-        return bool(self.cells_changed or self.rows_added or self.rows_removed or self.retags)
+        rows = self.rows_added or self.rows_removed
+        return bool(self.cells_changed or rows or self.retags or self.alters_columns)
 
     @classmethod
     def of(cls, *edits: Edit) -> "Patch":
@@ -70,12 +94,34 @@ class Patch:
     def rows_removed(self) -> int:
         return len(self.removed.ids) if self.removed else 0
 
+    @property
+    def alters_columns(self) -> bool:
+        """Whether it adds, drops or renames a column."""
+        return bool(self.added_columns or self.dropped_columns or self.renames)
+
+    @property
+    def touched(self) -> frozenset[str]:
+        """The columns that it edits, retags, renames or drops, by their names before it."""
+        edited = [part.column for part in self.edits] + [part.column for part in self.retags]
+        dropped = [column.name for column in self.dropped_columns]
+        renamed = [rename.old for rename in self.renames]
+        return frozenset([*map(self._former_name, edited), *dropped, *renamed])
+
+    def origins(self, previous: Mapping[str, str]) -> dict[str, str]:
+        """Takes a value for each column name before the patch, and gives it by the name after."""
+        dropped, renamed = {column.name for column in self.dropped_columns}, dict(self.renames)
+        return {renamed.get(n, n): origin for n, origin in previous.items() if n not in dropped}
+
     def inverse(self) -> "Patch":
+        former = self._former_name
         return Patch(
-            edits=tuple(Edit(edit.column, edit.rows, edit.new, edit.old) for edit in self.edits),
+            edits=tuple(Edit(former(e.column), e.rows, e.new, e.old) for e in self.edits),
             added=self.removed,
             removed=self.added,
-            retags=tuple(Retag(column, new, old) for column, old, new in self.retags),
+            retags=tuple(Retag(former(column), new, old) for column, old, new in self.retags),
+            added_columns=self.dropped_columns,
+            dropped_columns=self.added_columns,
+            renames=tuple(Rename(new, old) for old, new in self.renames),
         )
 
     def changes(self) -> Iterator[CellChange]:
@@ -91,6 +137,12 @@ class Patch:
             (self.rows_added, "row", "added"),
             (self.rows_removed, "row", "removed"),
             (len(self.retags), "column", "retyped"),
+            (len(self.added_columns), "column", "added"),
+            (len(self.dropped_columns), "column", "dropped"),
+            (len(self.renames), "column", "renamed"),
         )
         parts = [f"{counted(n, noun)} {verb}" for n, noun, verb in counts if n]
         return ", ".join(parts) or "nothing changed"
+
+    def _former_name(self, name: str) -> str:
+        return next((old for old, new in self.renames if new == name), name)

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from scrubgym.errors import Mistake
 from scrubgym.table.column import Cell, Column, Indices, Mask, Tag
-from scrubgym.table.patch import Edit, Patch, Rows
+from scrubgym.table.patch import Edit, Patch, Rename, Retag, Rows, WholeColumn
 from scrubgym.wording import quote
 
 _NAMES_LISTED = 12
@@ -124,6 +124,10 @@ class Table:
     def apply(self, patch: Patch) -> "Table":
         """The patched table. It shares every untouched column, and what is cached on it."""
         columns, ids, next_id = dict(self.columns), self.ids, self.next_id
+        for dropped in patch.dropped_columns:
+            del columns[dropped.name]
+        if renamed := dict(patch.renames):
+            columns = {renamed.get(name, name): column for name, column in columns.items()}
         for edit in patch.edits:
             columns[edit.column] = columns[edit.column].put(self.positions(edit.rows), edit.new)
         for name, _, tag in patch.retags:
@@ -138,15 +142,58 @@ class Table:
             columns = {name: column.insert(at, cells) for (name, column), cells in pairs}
             ids = np.insert(ids, at, patch.added.ids)
             next_id = max(next_id, int(ids.max(initial=-1)) + 1)
+        if patch.added_columns:
+            named = list(columns.items())
+            for name, position, cells in patch.added_columns:
+                named.insert(position, (name, cells))
+            columns = dict(named)
         return Table(columns, ids, next_id) if patch else self
 
     def diff(self, other: "Table") -> Patch:
-        """The cell edits from this table to a later state of it, in the rows that both hold."""
+        """The cell edits from this table to a later state, in the rows and columns of both."""
         _, mine, theirs = np.intersect1d(self.ids, other.ids, True, return_indices=True)
         return Patch.of(
             *(
                 self.edit(name, mine, other[name].take(theirs))
                 for name, column in self.columns.items()
-                if other[name] is not column
+                if other.columns.get(name, column) is not column
             )
         )
+
+    def changes_to(self, other: "Table", renames: Mapping[str, str] | None = None) -> Patch:
+        """The whole patch from this table to a later state of it.
+
+        Rows are matched by id, and columns by name or through `renames`, from old name to new.
+        The columns of both must stand in the same order, since a patch moves none.
+        """
+        renames = renames or {}
+        taken = set(renames.values())
+        stay = {name: renames.get(name, name) for name in self.names}
+        stay = {
+            old: new
+            for old, new in stay.items()
+            if new in other.columns and (old in renames or old not in taken)
+        }
+        before = replace(self, columns={new: self[old] for old, new in stay.items()})
+        after = replace(other, columns={new: other[new] for new in stay.values()})
+        tags = (Retag(name, before[name].tag, after[name].tag) for name in before.names)
+        return Patch(
+            edits=before.diff(after).edits,
+            added=after._rows_not_in(before),
+            removed=before._rows_not_in(after),
+            retags=tuple(retag for retag in tags if retag.old != retag.new),
+            added_columns=other.whole_columns(set(other.names) - set(after.names)),
+            dropped_columns=self.whole_columns(set(self.names) - set(stay)),
+            renames=tuple(Rename(old, new) for old, new in stay.items() if old != new),
+        )
+
+    def whole_columns(self, names: Collection[str]) -> tuple[WholeColumn, ...]:
+        """These columns, as a patch holds those that it adds or drops."""
+        self.require(*names)
+        placed = enumerate(self.columns.items())
+        return tuple(WholeColumn(name, at, cells) for at, (name, cells) in placed if name in names)
+
+    def _rows_not_in(self, other: "Table") -> Rows | None:
+        if np.array_equal(self.ids, other.ids):
+            return None
+        return self.removal(np.flatnonzero(~np.isin(self.ids, other.ids))).removed
