@@ -5,27 +5,21 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from scrubgym.envs.registry import find_environment
 from scrubgym.files.atomic import atomic_path
 from scrubgym.runs.trace import Trace
 
 
 def conversations(traces: Iterable[Trace], per_step: bool = False) -> Iterator[dict[str, Any]]:
-    """One row per scored episode, or with `per_step` one per action, as the model agents see it."""
+    """One row per scored episode, or with `per_step` one per action, with its exact prompt."""
     for trace in (trace for trace in traces if trace.failure is None):
-        instructions = find_environment(trace.env).instructions
-        exchanges = [
-            [_message("user", view.text), _message("assistant", step.action)]
-            for view, step in trace.decisions()
-        ]
+        chats = [trace.messages()]
+        if per_step:
+            answers = chats[0][2::2]
+            prompts = (prompt.messages() for prompt, _ in trace.prompts())
+            chats = [[*prompt, answer] for prompt, answer in zip(prompts, answers, strict=True)]
         facts = trace.model_dump(include={"task", "split", "seed", "sample", "agent", "success"})
-        whole = [message for exchange in exchanges for message in exchange]
-        for messages in exchanges if per_step else [whole]:
-            yield {
-                "messages": [_message("system", instructions), *messages],
-                **facts,
-                "return": trace.total_reward,
-            }
+        for messages in chats:
+            yield {"messages": messages, **facts, "return": trace.total_reward}
 
 
 def export(traces: Iterable[Trace], path: Path, per_step: bool = False) -> int:
@@ -36,7 +30,3 @@ def export(traces: Iterable[Trace], path: Path, per_step: bool = False) -> int:
             file.write(json.dumps(row) + "\n")
             count += 1
     return count
-
-
-def _message(role: str, content: Any) -> dict[str, str]:
-    return {"role": role, "content": content if isinstance(content, str) else json.dumps(content)}

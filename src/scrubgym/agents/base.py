@@ -1,4 +1,4 @@
-"""The agent protocol. An agent keeps no memory, since each observation is complete."""
+"""The agent protocol. An agent keeps no memory of its own: each turn brings its history."""
 
 import random
 from collections.abc import Callable, Sequence
@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from scrubgym.actions import Action
+from scrubgym.agents.conversation import Conversation, Exchange
+from scrubgym.agents.conversation import Reply as Reply
 from scrubgym.observation import Observation
 
 Policy = Callable[[Any, random.Random], Action]
-"""A scripted agent's choice, from an observation and a seeded source of chance."""
+"""A scripted agent's choice, from an observation and a seeded random number generator."""
 
 
 @dataclass(frozen=True)
@@ -22,24 +24,14 @@ class Turn:
     """The environment's prompt for a model."""
     seed: int
     """Differs by episode, sample and step, so that sampling repeats in any batch or process."""
+    history: tuple[Exchange, ...] = ()
+    """The episode's earlier steps, if it is played as a conversation."""
 
-
-def chat(instructions: str, text: str) -> list[dict[str, str]]:
-    """The whole prompt of a step. It has no history, since the observation is complete."""
-    return [{"role": "system", "content": instructions}, {"role": "user", "content": text}]
-
-
-@dataclass(frozen=True)
-class Reply:
-    """The action as the agent gave it: for a model, its raw text."""
-
-    action: Action
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-    token_ids: tuple[int, ...] | None = None
-    logprobs: tuple[float, ...] | None = None
-    failure: str | None = None
-    """Set when the agent could not answer at all. The episode is then errored, not scored."""
+    @property
+    def conversation(self) -> Conversation:
+        """The prompt for a model. Steps that were left out of the last one stay out."""
+        omitted = self.history[-1].reply.omitted if self.history else 0
+        return Conversation(self.instructions, self.text, self.history, omitted)
 
 
 class Agent(Protocol):
@@ -52,6 +44,8 @@ class Agent(Protocol):
 
 @dataclass(frozen=True)
 class Scripted:
+    """A policy as an agent. It reads the latest observation alone."""
+
     policy: Policy
     batch_size: int = 1
 

@@ -2,14 +2,16 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any
 
 import torch
 
-from scrubgym.agents.base import Reply, Turn, chat
+from scrubgym.agents.base import Turn
+from scrubgym.agents.conversation import Conversation, Reply
 from scrubgym.agents.prefixes import PrefixTree, Row, node_bytes, reads_trees
+from scrubgym.agents.tokens import ChatEncoder
 
 _KEPT_BYTES = 2**29
 _KEPT_REPLIES = 50_000
@@ -18,10 +20,7 @@ _GUESSED_TOKENS = 4
 
 
 def prompt_ids(tokenizer: Any, instructions: str, text: str) -> Row:
-    for special in tokenizer.all_special_tokens:  # A cell must not be able to end the user's turn.
-        text = text.replace(special, f"{special[0]} {special[1:]}")
-    messages = chat(instructions, text)
-    return tuple(tokenizer.apply_chat_template(messages, add_generation_prompt=True)["input_ids"])
+    return ChatEncoder(tokenizer).prompt(Conversation(instructions, text))
 
 
 @dataclass
@@ -46,29 +45,46 @@ class LocalModel:
         self._ends = {tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])} - {
             None
         }
+        self._encoder = ChatEncoder(tokenizer)
+        self._room = getattr(model.config, "max_position_embeddings", torch.inf) - max_tokens
         self._tree = PrefixTree(model, remember=True)
-        self._replies: dict[tuple[str, str, int], Reply] = {}
+        self._replies: dict[tuple[Row, int], Reply] = {}
         self._sequels: dict[Row, Row] = {}
 
     def act(self, turns: Sequence[Turn]) -> list[Reply]:
         if len(self._replies) > _KEPT_REPLIES:
             self._replies.clear()
             self._sequels.clear()
-        keys = [(t.instructions, t.text, t.seed if self._temperature else 0) for t in turns]
+        prompts = [self._prompt(turn.conversation) for turn in turns]
+        keys = [
+            (prompt, turn.seed if self._temperature else 0)
+            for turn, (prompt, _) in zip(turns, prompts, strict=True)
+        ]
         asked = [key for key in dict.fromkeys(keys) if key not in self._replies]
-        prompts = {view: prompt_ids(self._tokenizer, *view) for view in {key[:2] for key in asked}}
-        room = getattr(self._model.config, "max_position_embeddings", torch.inf) - self._max_tokens
-        drafts = {key: _Draft(prompts[key[:2]], random.Random(key[2])) for key in asked}
-        self._write([draft for draft in drafts.values() if len(draft.prompt) <= room])
+        drafts = {key: _Draft(key[0], random.Random(key[1])) for key in asked}
+        self._write([draft for draft in drafts.values() if len(draft.prompt) <= self._room])
         self._replies |= {key: self._reply(draft) for key, draft in drafts.items()}
-        return [self._replies[key] for key in keys]
+        return [
+            replace(self._replies[key], omitted=omitted)
+            for key, (_, omitted) in zip(keys, prompts, strict=True)
+        ]
+
+    def _prompt(self, conversation: Conversation) -> tuple[Row, int]:
+        """The tokens, shortened to fit if that can be done, and how many steps they leave out."""
+        prompt = self._encoder.prompt(conversation)
+        if len(prompt) > self._room and (shorter := conversation.shortened()):
+            return self._prompt(shorter)
+        return prompt, conversation.omitted
 
     def _reply(self, draft: _Draft) -> Reply:
         if not draft.tokens:
             return Reply("", failure=f"the model has no room for {len(draft.prompt)} prompt tokens")
         text = self._tokenizer.decode(draft.tokens, skip_special_tokens=True)
         counts = len(draft.prompt), len(draft.tokens)
-        return Reply(text, *counts, tuple(draft.tokens), tuple(draft.logprobs))
+        reply = Reply(text, *counts, tuple(draft.tokens), tuple(draft.logprobs))
+        if draft.tokens[-1] in self._ends:
+            return reply
+        return replace(reply, action="", partial=text, finish_reason="length")
 
     def _write(self, drafts: list[_Draft]) -> None:
         model = self._model

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import openai
 from pydantic import BaseModel, Field, ValidationError
 
-from scrubgym.agents.base import Reply, Turn, chat
+from scrubgym.agents.base import Reply, Turn
 from scrubgym.agents.endpoint import Endpoint
 
 # A shorter key is the placeholder of a local server. Hiding it in a reply could spoil an action.
@@ -70,7 +70,7 @@ class RemoteModel:
         try:
             answer = self._client.chat.completions.with_raw_response.create(
                 model=self._model,
-                messages=chat(turn.instructions, turn.text),  # type: ignore[arg-type]
+                messages=turn.conversation.messages(),  # type: ignore[arg-type]
                 temperature=self._temperature,
                 seed=turn.seed % 2**31 if self._temperature else openai.omit,
                 max_tokens=self._endpoint.max_tokens or openai.omit,

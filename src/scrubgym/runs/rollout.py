@@ -5,25 +5,38 @@ from itertools import islice
 from typing import Any
 
 from scrubgym.actions import as_json
-from scrubgym.agents.base import Agent, Reply, Turn
+from scrubgym.agents.base import Agent, Turn
+from scrubgym.agents.conversation import Exchange, Reply
 from scrubgym.envs.environment import Environment, Playable, Step, Stop
 from scrubgym.envs.episode import Script
 from scrubgym.errors import Mistake, ScrubgymError
-from scrubgym.runs.trace import Trace, TraceStep, View
+from scrubgym.runs.trace import REPLY_FIELDS, Trace, TraceStep, View
 from scrubgym.seeds import Split, derive
 
 
-class Game:
-    """One episode being recorded. Making it resets the environment."""
+class Rollout:
+    """One episode being recorded. Making it resets the environment.
+
+    With `history`, each turn brings the earlier steps. In an environment that is played as a
+    conversation it always does.
+    """
 
     def __init__(
-        self, env: Playable, agent: str, seed: int | None, split: Split = "train", sample: int = 0
+        self,
+        env: Playable,
+        agent: str,
+        seed: int | None,
+        split: Split = "train",
+        sample: int = 0,
+        history: bool = False,
     ) -> None:
         self.env, self.agent, self.sample = env, agent, sample
         self.last = env.reset(seed=seed, split=split)
         self.identity = env.identity
+        self._keeps_history = history or getattr(env, "conversational", False)
         self._start = View(**_view(self.last))
         self._steps: list[TraceStep] = []
+        self._history: tuple[Exchange, ...] = ()
         self._failure: str | None = None
 
     @property
@@ -31,31 +44,31 @@ class Game:
         return self.last.done or self._failure is not None
 
     def turn(self) -> Turn:
-        episode = self.identity
+        """What the agent is given to choose the next action."""
+        episode, last = self.identity, self.last
         seed = derive(episode.task, episode.split, episode.seed, self.sample, len(self._steps))
-        return Turn(self.last.observation, self.last.text, self.env.instructions, seed)
+        return Turn(last.observation, last.text, self.env.instructions, seed, self._history)
 
     def play(self, reply: Reply) -> None:
+        """Takes the reply's action and records it. A failed reply ends the episode as errored."""
         if reply.failure is not None:
             self._failure = reply.failure
             return
-        self.last = step = self.env.step(reply.action)
-        self._steps.append(
-            TraceStep(
-                **_view(step),
-                action=_storable(reply),
-                reward=step.reward,
-                components=dict(step.components),
-                error=step.error,
-                prompt_tokens=reply.prompt_tokens,
-                completion_tokens=reply.completion_tokens,
-                token_ids=reply.token_ids,
-                logprobs=reply.logprobs,
-            )
+        shown, self.last = self.last.text, self.env.step(reply.action)
+        step = TraceStep(
+            **_view(self.last),
+            action=_storable(reply),
+            reward=self.last.reward,
+            components=dict(self.last.components),
+            error=self.last.error,
+            **{name: getattr(reply, name) for name in REPLY_FIELDS},
         )
+        self._steps.append(step)
+        if self._keeps_history:
+            self._history += (Exchange(shown, step.reply),)
 
     def trace(self) -> Trace:
-        """Of a game that is over."""
+        """The record of an episode that is over."""
         return Trace(
             **dict(self.identity),
             agent=self.agent,
@@ -66,32 +79,44 @@ class Game:
             success=self.last.success,
             metrics=dict(self.last.metrics),
             failure=self._failure,
+            instructions=self.env.instructions,
+            history=self._keeps_history,
         )
 
 
-def rollout(games: Iterable[Game], agent: Agent) -> Iterator[Trace]:
-    """Plays the games side by side, a batch at a time, and yields each trace as its game ends.
+Game = Rollout
 
-    Each game needs an environment of its own. Pass a generator, and they begin only as needed.
+
+def rollout(episodes: Iterable[Rollout], agent: Agent) -> Iterator[Trace]:
+    """Plays the episodes side by side, a batch at a time, and yields each trace as it ends.
+
+    Each needs an environment of its own. Pass a generator, and they begin only as needed.
     """
-    waiting = iter(games)
-    live: list[Game] = []
-    while live := [*live, *islice(waiting, agent.batch_size - len(live))]:
-        for game, reply in zip(live, agent.act([game.turn() for game in live]), strict=True):
-            game.play(reply)
-        yield from (game.trace() for game in live if game.over)
-        live = [game for game in live if not game.over]
+    waiting = iter(episodes)
+    live: list[Rollout] = []
+    while live := [*live, *islice(waiting, max(agent.batch_size - len(live), 0))]:
+        replies = agent.act([episode.turn() for episode in live])
+        for episode, reply in zip(live, replies, strict=True):
+            episode.play(reply)
+        yield from (episode.trace() for episode in live if episode.over)
+        live = [episode for episode in live if not episode.over]
 
 
 def follow(
-    env: Environment, script: Script, agent: str, seed: int, split: Split = "train", sample: int = 0
+    env: Environment,
+    script: Script,
+    agent: str,
+    seed: int,
+    split: Split = "train",
+    sample: int = 0,
+    history: bool = False,
 ) -> Trace:
     """Plays a script, which unlike an agent sees the episode itself."""
-    game = Game(env, agent, seed, split, sample)
+    episode = Rollout(env, agent, seed, split, sample, history)
     for action in script(env.episode):
-        game.play(Reply(action))
-        if game.over:
-            return game.trace()
+        episode.play(Reply(action))
+        if episode.over:
+            return episode.trace()
     raise ScrubgymError(f"{agent} ran out of actions before {env.preset.id}, seed {seed}, ended")
 
 
@@ -101,8 +126,9 @@ def replay(trace: Trace, env: Environment) -> Trace:
         raise ScrubgymError(
             f"the trace is of version {trace.version} of {trace.task}, not {env.preset.version}"
         )
-    actions = [step.action for step in trace.steps]
-    return follow(env, lambda _: iter(actions), trace.agent, trace.seed, trace.split, trace.sample)
+    actions = (step.action for step in trace.steps)
+    played = trace.agent, trace.seed, trace.split, trace.sample, trace.history
+    return follow(env, lambda _: actions, *played)
 
 
 def _view(step: Step) -> dict[str, Any]:

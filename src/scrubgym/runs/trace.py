@@ -1,13 +1,22 @@
 """The one record of an episode: evaluation, warm-up data, replay and the dashboard all read it."""
 
+from collections import Counter
 from collections.abc import Iterator
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from scrubgym.agents.conversation import Conversation, Exchange, FinishReason, Message, Reply
 from scrubgym.envs.environment import Identity, Stop
+from scrubgym.envs.registry import find_environment
 from scrubgym.errors import ScrubgymError, explain
+
+REPLY_FIELDS = tuple(
+    field.name for field in fields(Reply) if field.name not in ("action", "failure")
+)
+"""What a step records of a reply beside its action."""
 
 
 class View(BaseModel):
@@ -18,7 +27,7 @@ class View(BaseModel):
 
 
 class TraceStep(View):
-    """An action as the agent gave it, and what followed."""
+    """An action as the agent gave it, and what followed. `Reply` explains the later fields."""
 
     action: Any
     reward: float
@@ -28,6 +37,15 @@ class TraceStep(View):
     completion_tokens: int | None = None
     token_ids: tuple[int, ...] | None = None
     logprobs: tuple[float, ...] | None = None
+    reasoning: str | None = None
+    finish_reason: FinishReason | None = None
+    partial: str | None = None
+    omitted: int = 0
+    request: dict[str, Any] | None = None
+
+    @property
+    def reply(self) -> Reply:
+        return Reply(self.action, **{name: getattr(self, name) for name in REPLY_FIELDS})
 
 
 class Trace(Identity):
@@ -43,6 +61,10 @@ class Trace(Identity):
     metrics: dict[str, float]
     failure: str | None = None
     """Why the agent could not answer, in an errored episode."""
+    instructions: str | None = None
+    """The system message. A trace that does not hold it is read with its environment's."""
+    history: bool = False
+    """Whether each prompt held the earlier steps."""
 
     @property
     def total_reward(self) -> float:
@@ -51,6 +73,31 @@ class Trace(Identity):
     def decisions(self) -> Iterator[tuple[View, TraceStep]]:
         """Each step with the view from which it was chosen."""
         return zip([self.start, *self.steps], self.steps, strict=False)
+
+    def prompts(self, token_ids: bool = True) -> Iterator[tuple[Conversation, Reply]]:
+        """Each step's prompt, as a model was given it, with the reply.
+
+        Pass `token_ids=False` to encode them for another tokenizer than the agent's.
+        """
+        instructions = self._instructions()
+        history: tuple[Exchange, ...] = ()
+        for view, step in self.decisions():
+            reply = step.reply if token_ids else replace(step.reply, token_ids=None, logprobs=None)
+            yield Conversation(instructions, view.text, history, step.omitted), reply
+            if self.history:
+                history += (Exchange(view.text, reply),)
+
+    def messages(self) -> list[Message]:
+        """The whole episode as one chat, which ends with the last reply. No step is left out."""
+        history = tuple(Exchange(view.text, step.reply) for view, step in self.decisions())
+        return Conversation(self._instructions(), "", history).messages()[:-1]
+
+    def incomplete_replies(self) -> Counter[FinishReason]:
+        """How many replies were cut off, filtered or refused."""
+        return Counter(step.finish_reason for step in self.steps if step.finish_reason)
+
+    def _instructions(self) -> str:
+        return self.instructions or find_environment(self.env).instructions
 
 
 def read_traces(path: Path) -> Iterator[Trace]:
