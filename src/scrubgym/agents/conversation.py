@@ -105,3 +105,12 @@ class Conversation:
 
 def _message(role: str, content: str) -> Message:
     return {"role": role, "content": content}
+
+
+def describe_incomplete(counts: Mapping[FinishReason, int]) -> str:
+    """A line for a person on the replies that were incomplete, from their counts by reason."""
+    parts = [
+        f"{counts[reason]} {words}" for reason, words in INCOMPLETE.items() if reason in counts
+    ]
+    hint = " Raise the limit with --max-tokens or API_MAX_TOKENS." if "length" in counts else ""
+    return f"Replies that cost a step and were not carried out: {', '.join(parts)}.{hint}"

@@ -1,5 +1,6 @@
 """Playing episodes, and recording them as traces."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
@@ -117,18 +118,33 @@ def follow(
         episode.play(Reply(action))
         if episode.over:
             return episode.trace()
+    env.close()
     raise ScrubgymError(f"{agent} ran out of actions before {env.preset.id}, seed {seed}, ended")
 
 
 def replay(trace: Trace, env: Environment) -> Trace:
-    """Plays a trace's actions again, in an environment of the same task and reward."""
+    """Plays a trace's actions again, in an environment of the same task and reward.
+
+    An action such as `apply 1` means what the detectors find first. If they are not those of the
+    trace and the episode goes otherwise, it warns, or raises if the actions no longer end it.
+    """
     if env.preset.version != trace.version:
-        raise ScrubgymError(
-            f"the trace is of version {trace.version} of {trace.task}, not {env.preset.version}"
-        )
+        env = Environment(env.preset.of_version(trace.version), env.reward)
     actions = (step.action for step in trace.steps)
     played = trace.agent, trace.seed, trace.split, trace.sample, trace.history
-    return follow(env, lambda _: actions, *played)
+    if (detectors := env.preset.episode.detectors) == trace.detectors:
+        return follow(env, lambda _: actions, *played)
+    cause = (
+        f"the trace was recorded with other detectors ({trace.detectors or 'unversioned'}, "
+        f"now {detectors}), so its actions meet other findings"
+    )
+    try:
+        again = follow(env, lambda _: actions, *played)
+    except ScrubgymError as error:
+        raise ScrubgymError(f"{cause}: {error}") from None
+    if [step.text for step in again.steps] != [step.text for step in trace.steps]:
+        warnings.warn(cause, stacklevel=2)
+    return again
 
 
 def _view(step: Step) -> dict[str, Any]:

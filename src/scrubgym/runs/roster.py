@@ -1,5 +1,7 @@
 """Agents by name."""
 
+from typing import Any
+
 from scrubgym.agents.base import Agent, Scripted
 from scrubgym.agents.models import MODEL_PREFIXES, load_model_agent
 from scrubgym.envs.episode import Preset
@@ -23,10 +25,11 @@ def check_name(name: str, preset: Preset) -> None:
         )
 
 
-def load_agent(name: str, preset: Preset, temperature: float = 0.0) -> Agent:
+def load_agent(name: str, preset: Preset, temperature: float = 0.0, **options: Any) -> Agent:
+    """One of the task's scripted agents, or a model with the `options` of `load_model_agent`."""
     check_name(name, preset)
     if name == ORACLE:
         raise ScrubgymError("the oracle needs the truth, which an agent is not given")
     if is_model(name):
-        return load_model_agent(name, temperature)
+        return load_model_agent(name, temperature, **options)
     return Scripted(preset.episode.policies[name])
