@@ -1,6 +1,6 @@
 """From a table to findings. No detector sees anything but the table and its declared rules."""
 
 from scrubgym.detect.finding import SURE, Change, Detector, Finding, Kind
-from scrubgym.detect.survey import detect
+from scrubgym.detect.survey import VERSION, detect
 
-__all__ = ["SURE", "Change", "Detector", "Finding", "Kind", "detect"]
+__all__ = ["SURE", "VERSION", "Change", "Detector", "Finding", "Kind", "detect"]

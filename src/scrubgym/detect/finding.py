@@ -66,6 +66,8 @@ class Finding:
     """Evidence that the changes do not show, in a few words: `by zip`, `unit: oz`."""
     lossless: bool = False
     """Whether the op cannot lose information, whatever the truth is."""
+    witnesses: tuple[int, ...] = ()
+    """The ids of a few rows that speak for the first changes, as they hold the new value."""
 
     @property
     def percent(self) -> int:
