@@ -36,7 +36,7 @@ def change_log(document: Document, steps: Sequence[Applied]) -> pl.DataFrame:
     parts = [pl.DataFrame(schema=_SCHEMA)]
     for step, applied in enumerate(steps, 1):
         for rows, name, old, new, repair in _entries(document, applied):
-            cells = [pl.Series("row", document.places[rows]), to_series("old", old)]
+            cells = [pl.Series("row", document.row_numbers[rows]), to_series("old", old)]
             part = pl.DataFrame([*cells, to_series("new", new)])
             part = part.with_columns(step=step, column=pl.lit(name), repair=pl.lit(repair))
             parts.append(part.select(_SCHEMA.names()).cast(_SCHEMA))

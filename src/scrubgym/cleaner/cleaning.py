@@ -72,7 +72,7 @@ class Cleaning:
 
     def broken_keys(self) -> list[str]:
         """A line for each declared key that rows share although they differ."""
-        return list(broken_keys(self.bench.rules, self.bench.table, self.document.places))
+        return list(broken_keys(self.bench.rules, self.bench.table, self.document.row_numbers))
 
     @property
     def repairs(self) -> list[Applied]:
@@ -118,7 +118,7 @@ class Cleaning:
     @property
     def table(self) -> Table:
         """The table as it stands, with any row of units or totals back in its place."""
-        return self.document.with_asides(self.bench.table)
+        return self.document.with_non_data_rows(self.bench.table)
 
     @property
     def cells_changed(self) -> int:
@@ -162,7 +162,7 @@ class Cleaning:
         outputs, document = Outputs.beside(Path(output), [self.path]), self.document
         with outputs.drafts(recipe) as drafts:
             self.note(*write_document(document, self.table, drafts[outputs.table]))
-            self.note(*write_change_log(self.changes(), drafts[outputs.changes], document.marked))
+            self.note(*write_change_log(self.changes(), drafts[outputs.changes], document.has_bom))
             if recipe:
                 drafts[outputs.recipe].write_text(self.recipe.to_json(), "utf-8")
             drafts[outputs.report].write_text(self.report(), "utf-8", errors="replace")

@@ -65,7 +65,7 @@ def reason(document: Document, finding: Finding) -> str:
     """A detector names rows by id, and a person knows them by their numbers in the file."""
     if finding.kind != Kind.DUPLICATE:
         return finding.reason
-    return _ROW_ID.sub(lambda row: str(document.places[int(row[0])]), finding.reason)
+    return _ROW_ID.sub(lambda row: str(document.row_numbers[int(row[0])]), finding.reason)
 
 
 def _first(rows: Indices) -> str:
@@ -81,7 +81,11 @@ def preview(document: Document, applied: Applied, shown: int) -> Preview:
         firsts, counts = np.unique(groups, return_counts=True)
         distinct += len(firsts)
         for at in firsts[np.argsort(-counts, kind="stable")[:shown]].tolist():
-            rows, old, new = document.places[edit.rows[groups == at]], edit.old[at], edit.new[at]
+            rows, old, new = (
+                document.row_numbers[edit.rows[groups == at]],
+                edit.old[at],
+                edit.new[at],
+            )
             backing = support.get((old, new), 0)
             differences.append(Difference(edit.column, old, new, len(rows), backing, _first(rows)))
     return Preview(
@@ -93,7 +97,7 @@ def preview(document: Document, applied: Applied, shown: int) -> Preview:
         differences=tuple(differences),
         more=distinct - len(differences),
         removed=patch.rows_removed,
-        removed_rows=listed(document.places[patch.removed.ids], 30) if patch.removed else "",
+        removed_rows=listed(document.row_numbers[patch.removed.ids], 30) if patch.removed else "",
         removed_cells=tuple(
             tuple(column[at] for column in patch.removed.columns)
             for at in range(min(patch.rows_removed, shown))

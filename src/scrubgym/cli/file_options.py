@@ -30,6 +30,9 @@ Separator = Annotated[str | None, _reading(help="A character, or comma, semicolo
 HeaderRow = Annotated[
     int | None, _reading(metavar="N", help="The header's row, from 1; 0 if there is none.")
 ]
+HeaderRows = Annotated[
+    int | None, _reading(metavar="N", help="How many rows the header has, from --header-row down.")
+]
 FooterRows = Annotated[int | None, _reading(metavar="N", help="Leave out the last N rows.")]
 Sheet = Annotated[str | None, _reading(help="A workbook's sheet, by name or number.")]
 Ragged = Annotated[bool, _reading("--ragged", help="Rows may lack their last, empty fields.")]
@@ -40,5 +43,5 @@ def read_flags(context: typer.Context) -> dict[str, Any]:
     """The read settings that the user gave."""
     from scrubgym.files import ReadSettings
 
-    flags = {name: context.params[name] for name in ReadSettings.model_fields}
+    flags = {name: context.params.get(name) for name in ReadSettings.model_fields}
     return {name: flag for name, flag in flags.items() if flag is not None and flag is not False}

@@ -13,7 +13,7 @@ def review(cleaning: Cleaning) -> None:
     settled = cleaning.bench.decisions
     while findings := cleaning.findings:
         finding = findings[0]
-        rows = listed(cleaning.document.places[finding.rows])
+        rows = listed(cleaning.document.row_numbers[finding.rows])
         print(f"\n{finding_line(cleaning, finding, shown=8)}\n  row {rows}; {len(findings)} open")
         choices = ["yes", "no", *["each value in turn"] * (len(finding.changes) > 1)]
         choices += ["undo"] * (cleaning.bench.decisions > settled)

@@ -1,13 +1,21 @@
 """What is known about a table beforehand: a task declares it, and a user may."""
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 from scrubgym.table.column import Tag
 
 DateOrder = Literal["day_first", "month_first"]
+
+
+class CellType(NamedTuple):
+    """The type of a column's cells, and what is needed to read them as that type."""
+
+    type: Tag
+    date_order: DateOrder | None = None
+    decimal: Literal[".", ","] = "."
 
 
 class ColumnRule(BaseModel):

@@ -45,6 +45,7 @@ def clean(
     encoding: file_options.Encoding = None,
     separator: file_options.Separator = None,
     header_row: file_options.HeaderRow = None,
+    header_rows: file_options.HeaderRows = None,
     footer_rows: file_options.FooterRows = None,
     sheet: file_options.Sheet = None,
     ragged: file_options.Ragged = False,
