@@ -18,21 +18,33 @@ from scrubgym.truth.instance import Fault, Truth
 class Tally:
     """Each kind of fault weighs the same, or one mistyped column would outweigh all the rest."""
 
-    mended: dict[str, list[bool]]
-    """By kind, whether each fault is gone. A mistyped column is one fault."""
-    damaged: int
-    """The cells that were right and are now wrong or gone."""
+    judged: list[tuple[Fault, bool]]
+    """Each fault, and whether it is gone. A mistyped column is one fault, in row -1."""
+    damaged_rows: dict[str, set[int]]
+    """By column, the rows whose cells were right and are now wrong or gone."""
+
+    @property
+    def mended(self) -> dict[str, list[bool]]:
+        """By kind, whether each fault is gone."""
+        by_kind: dict[str, list[bool]] = {}
+        for fault, gone in self.judged:
+            by_kind.setdefault(fault.kind, []).append(gone)
+        return by_kind
+
+    @property
+    def damaged(self) -> int:
+        return sum(map(len, self.damaged_rows.values()))
 
     @property
     def faults(self) -> int:
-        return sum(map(len, self.mended.values()))
+        return len(self.judged)
 
     @property
     def improvement(self) -> float:
         return fmean(map(fmean, self.mended.values())) - self.damaged / self.faults
 
     def metrics(self) -> dict[str, float]:
-        repaired = sum(map(sum, self.mended.values()))
+        repaired = sum(gone for _, gone in self.judged)
         return {"faults": self.faults, "repaired": repaired, "damaged": self.damaged}
 
 
@@ -48,14 +60,12 @@ def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tal
     faults: dict[str | None, list[Fault]] = defaultdict(list)
     for fault in truth.faults:
         faults[fault.column].append(fault)
-    mended: dict[str, list[bool]] = defaultdict(list)
-    for fault in faults[None]:
-        mended[fault.kind].append(fault.row not in held)
-    damaged = 0
+    judged = [(fault, fault.row not in held) for fault in faults[None]]
+    damaged = {}
     for name, column in clean.columns.items():
         now, wrong, unlawful = table[name], everyone, everyone
         if mistyped := dirty[name].tag != column.tag:
-            mended["mistyped"].append(now.tag == column.tag)
+            judged.append((Fault("mistyped", -1, name), now.tag == column.tag))
         if mistyped or now.tag == column.tag:
             lost = {fault.row for fault in faults[name] if not fault.recoverable}
             ours, theirs = _texts(column)[wanted], _texts(now)[found]
@@ -68,9 +78,9 @@ def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tal
             broken = inspector.column(table, name).values()
             unlawful = gone.union(*(table.ids[at].tolist() for at in broken))
         for fault in faults[name]:
-            mended[fault.kind].append(fault.row not in (wrong if fault.recoverable else unlawful))
-        damaged += len(wrong - {fault.row for fault in faults[name]})
-    return Tally(mended, damaged)
+            judged.append((fault, fault.row not in (wrong if fault.recoverable else unlawful)))
+        damaged[name] = wrong - {fault.row for fault in faults[name]}
+    return Tally(judged, damaged)
 
 
 def _texts(column: Column) -> NDArray[np.object_]:

@@ -1,0 +1,233 @@
+"""What an environment shows to a person, as plain data. The dashboard draws it.
+
+`View` serves any environment. A subclass in `envs/NAME/view.py` adds what is particular to one,
+and the episode's class names it as `view`.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
+
+from scrubgym.table import Cell, Table
+from scrubgym.table.column import Indices
+from scrubgym.wording import counted
+
+if TYPE_CHECKING:
+    from scrubgym.envs.classic import ClassicEpisode
+    from scrubgym.envs.episode import Episode
+
+EpisodeT = TypeVar("EpisodeT", bound="Episode[Any]")
+ClassicT = TypeVar("ClassicT", bound="ClassicEpisode[Any]")
+
+Region = tuple[str | None, Indices | Sequence[int]]
+"""Cells, as a column and row ids. With no column, whole rows."""
+Spot = tuple[int | None, str | None]
+"""A row id and a column. With no column it is a whole row, and with no row a whole column."""
+
+ENTRIES_LISTED = 100
+
+
+@dataclass(frozen=True)
+class Input:
+    """One argument of an action, in a form. A `cell` that is left blank is an empty cell."""
+
+    name: str
+    label: str
+    kind: Literal["row", "column", "number", "cell", "raw", "choice"]
+    optional: bool = False
+    choices: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Controls:
+    """How a person acts. Free text is always offered too."""
+
+    syntax: Literal["command", "object", "sql"] = "command"
+    """A form sends `verb argument ...`, or an object with `action_type`. SQL gets an editor."""
+    verbs: Mapping[str, tuple[Input, ...]] = field(default_factory=dict)
+    undo: Any = None
+    submit: Any = None
+    """The action that ends the episode, if there is one."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """An issue or a recommendation, with the actions that answer it."""
+
+    title: str
+    detail: str = ""
+    confidence: float | None = None
+    apply: Any = None
+    reject: Any = None
+
+    @classmethod
+    def numbered(cls, number: int, title: str, detail: str, confidence: float) -> "Suggestion":
+        return cls(f"{number}. {title}", detail, confidence, f"apply {number}", f"reject {number}")
+
+
+@dataclass(frozen=True)
+class Printout:
+    """What a step, or one statement of it, gave back: words, and perhaps rows."""
+
+    text: str
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+
+
+@dataclass(frozen=True)
+class Gauge:
+    label: str
+    share: float
+    text: str
+    goal: float | None = None
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell, row or column that the grader judged."""
+
+    row: int | None
+    column: str | None
+    kind: str | None
+    was: Cell
+    now: Cell
+    right: Cell
+    removed: bool
+
+
+@dataclass(frozen=True)
+class Group:
+    count: int
+    amount: str
+    """The count with its unit, such as `12 cells`."""
+    entries: Sequence[Entry] = ()
+    """The first few."""
+
+
+@dataclass(frozen=True)
+class IncidentReport:
+    kind: str
+    columns: Sequence[str]
+    share: float
+    """How much of it was restored."""
+    restored: Group
+    missed: Group
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What the environment's grader counted, in detail."""
+
+    groups: Mapping[str, Group] = field(default_factory=dict)
+    """By `repaired`, `missed` and `damaged`."""
+    marks: Mapping[str, Sequence[Region]] = field(default_factory=dict)
+    """Where each group lies in the table that the person sees."""
+    incidents: Sequence[IncidentReport] = ()
+    note: str = ""
+
+
+class View(Generic[EpisodeT]):
+    """One episode as it stands. Only `verdict` may read the truth: call it once the episode ends.
+
+    By default a person gets the table, a command line, each observation's text, and at the end
+    the figures of the episode's own `grade`.
+    """
+
+    controls: ClassVar[Controls] = Controls()
+    first_row: ClassVar[int] = 0
+    """The number by which actions name the row whose id is 0."""
+    classes: Mapping[str, int] | None = None
+    """Where the table trains a classifier, the usable rows of each class."""
+
+    def __init__(self, episode: EpisodeT) -> None:
+        self.episode = episode
+
+    def suspects(self) -> Iterable[Region]:
+        return ()
+
+    def suggestions(self) -> Iterable[Suggestion]:
+        return ()
+
+    def gauges(self) -> Mapping[str, Sequence[Gauge]]:
+        """Bars, by heading."""
+        return {}
+
+    def printouts(self) -> Sequence[Printout]:
+        """What the last step gave back, if it was not refused."""
+        return [Printout(self.episode.observe().render())]
+
+    def verdict(self) -> Verdict:
+        return Verdict()
+
+    def group(
+        self, judged: Sequence[tuple[Spot, str | None]], tables: Sequence[Table] = ()
+    ) -> Group:
+        """Counts and lists spots, each given with its kind of fault.
+
+        `tables` are the dirty, the final and the clean one; by default the episode's own.
+        """
+        episode = self.episode
+        dirty, final, clean = tables or (episode.task.table, episode.table, episode.truth.clean)
+        ordered = sorted(judged, key=lambda item: (item[0][0] or 0, item[0][1] or ""))
+        entries = []
+        for (row, column), kind in ordered[:ENTRIES_LISTED]:
+            was, now, right = (_text_at(table, row, column) for table in (dirty, final, clean))
+            number = None if row is None else row + self.first_row
+            removed = row is not None and row not in final.ids
+            entries.append(Entry(number, column, kind, was, now, right, removed))
+        rows = sum(column is None for (_, column), _ in judged)
+        columns = sum(row is None for (row, _), _ in judged)
+        counts = {"cell": len(judged) - rows - columns, "row": rows, "column": columns}
+        amount = " and ".join(counted(n, noun, ",") for noun, n in counts.items() if n)
+        return Group(len(judged), amount or "0 cells", entries)
+
+    def verdict_of(self, judged: Mapping[str, Sequence[tuple[Spot, str | None]]]) -> Verdict:
+        """The verdict that lists and marks these spots of the episode's table, by group."""
+        marks: dict[str, list[Region]] = {}
+        for name, spots in judged.items():
+            rows: dict[str | None, list[int]] = {}
+            for (row, column), _ in spots:
+                ids = self.episode.table.ids.tolist() if row is None else [row]
+                rows.setdefault(column, []).extend(ids)
+            marks[name] = list(rows.items())
+        return Verdict({name: self.group(spots) for name, spots in judged.items()}, marks)
+
+
+def _text_at(table: Table, row: int | None, column: str | None) -> Cell:
+    """A cell's text, or the type of a whole column."""
+    if column is None or column not in table.columns:
+        return None
+    if row is None:
+        return table[column].tag
+    return table[column][int(table.positions([row])[0])] if row in table.ids else None
+
+
+class ClassicView(View[ClassicT]):
+    """What the environments with a stated schema share."""
+
+    def suspects(self) -> Iterator[Region]:
+        table, inspector = self.episode.table, self.episode.inspector
+        for name in table.names:
+            yield from ((name, table.ids[at]) for at in inspector.column(table, name).values())
+        yield from ((name, table.ids) for name in inspector.mistyped(table))
+        yield None, table.ids[list(inspector.duplicates(table))]
+
+    def printouts(self) -> Sequence[Printout]:
+        return [Printout(self.episode.result)]
+
+    def verdict(self) -> Verdict:
+        tally = self.episode.tally()
+        judged: dict[str, list[tuple[Spot, str | None]]] = {"repaired": [], "missed": []}
+        for fault, gone in tally.judged:
+            spot = (fault.row if fault.row >= 0 else None, fault.column)
+            judged["repaired" if gone else "missed"].append((spot, fault.kind))
+        judged["damaged"] = [
+            ((row, name), None) for name, rows in tally.damaged_rows.items() for row in rows
+        ]
+        return self.verdict_of(judged)
+
+    def advice(self, **narrowed: Any) -> Any:
+        """What the heuristic would do if the observation had these fields."""
+        heuristic: Callable[..., Any] = self.episode.policies["heuristic"]
+        return heuristic(self.episode.observe().model_copy(update=narrowed), Random(0))
