@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -7,7 +8,7 @@ from hypothesis import strategies as st
 from scrubgym.errors import Mistake
 from scrubgym.ops import load_op
 from scrubgym.table import ColumnRule, Rules, Table
-from scrubgym.workbench import VERBS, Workbench, word
+from scrubgym.workbench import VERBS, Workbench, ops, word
 
 TOWNS = ["Lisbon"] * 20 + ["Coimbra"] * 17 + ["Lisbno", "Coimbar", None]
 
@@ -86,8 +87,8 @@ def test_any_name_and_value_can_be_written_in_a_command(name, value):
     ("command", "cause"),
     [
         ("apply 7", "no finding 7; use 1 to 1"),
-        ("apply one", "not a number"),
-        ("apply 1 2", "one finding at a time"),
+        ("apply one", "use: apply N"),
+        ("apply 1 2", "use: apply N"),
         ("apply 1 except Faro", 'does not touch "Faro"'),
         ("inspect town", 'unknown column "town"; the columns are "home town"'),
         ("set 99 age 3", "unknown row 99"),
@@ -158,3 +159,57 @@ def test_the_text_stays_short_whatever_the_table():
     for command in ("rows 0-30", "show 1", f"inspect {bench.table.names[0]}"):
         bench.do(command)
         assert len(bench.observe(9).render()) < 1200
+
+
+@pytest.mark.parametrize("name", ops.offered())
+def test_help_gives_each_ops_parameters_whole(bench, name):
+    told = bench.do(f"help {name}")
+    assert told in bench.observe(9).render()
+    parameters = ops.find_op(name).model_fields.keys() - {"spare"}
+    assert all(f"{parameter}=" in told for parameter in parameters)
+
+
+def test_paging_through_rows_shows_each_once(bench):
+    seen, after = [], ""
+    while True:
+        bench.do(f"rows age > 24 {after}")
+        assert bench.result in bench.observe(9).render()
+        seen += re.findall(r"^(\d+): ", bench.result, re.MULTILINE)
+        if not (after := bench.result.partition("end with: ")[2]):
+            break
+    assert seen == [str(row) for row in range(5, 40)]
+
+
+@pytest.mark.parametrize(
+    ("condition", "found"),
+    [
+        ("\"home town\" contains 'BNO'", "1 row: 37"),
+        ("contains bar", "1 row: 38"),
+        ("contains 59 or contains 20", "2 rows: 0, 39"),
+        ('"home town" not contains b', "1 row: 39"),
+    ],
+)
+def test_rows_are_searched_for_a_substring(bench, condition, found):
+    assert bench.do(f"rows {condition}").splitlines()[0] == found
+
+
+@pytest.mark.parametrize(
+    ("command", "reason"),
+    [
+        ("set 0 home a", "the cell already holds that value"),
+        ("run fill column=age value=0", "age has no null or empty cell"),
+        ('run replace column=home mapping={"b": "c"}', 'home has no value "b"'),
+        ("run clip column=age max=99", "the numbers of age run from 20 to 59"),
+        ("run trim column=home", "every value of home is already as trim would write it"),
+        ("run format_dates column=home", '40 cells not understood, such as "a"'),
+        ('run change_case column=home case=upper spare=["a"]', "holds a spared value"),
+        ("run drop_duplicates", "no row calls for it"),
+    ],
+)
+def test_an_op_that_changes_nothing_says_why(bench, command, reason):
+    assert re.fullmatch(f"nothing changed: .*{reason}.*", bench.do(command))
+
+
+def test_run_cannot_change_the_set_of_columns(bench):
+    with pytest.raises(Mistake, match="unknown op"):
+        bench.do('run drop_columns columns=["home"]')

@@ -88,17 +88,43 @@ class _Parser:
             test = self.either(depth + 1)
             self.need(")")
             return test
+        # `contains` is not reserved, so with a comparison after it, it names a column.
+        if self.ahead("contains") and len(self.tokens) > 1 and not self.then_a_test():
+            return self.contains(None)
         left = self.operand(names='`"')
         if self.take("is"):
             negated = self.take("not")
             empty = self.need("null", "none", "empty") == "empty"
             test = _among(left, [None, ""] if empty else [None])
-        elif (negated := self.take("not")) or self.ahead("in"):
-            self.need("in")
-            test = _among(left, self.listed())
+        elif (negated := self.take("not")) or self.ahead("in", "contains"):
+            if self.ahead("contains") and isinstance(left, _Name):
+                test = self.contains(left.column)
+            else:
+                self.need("in")
+                test = _among(left, self.listed())
         else:
             test = self.chain(left)
         return _negated(test) if negated else test
+
+    def then_a_test(self) -> bool:
+        return self.tokens[-2][1].lower() in (*_SIGNS, "is", "in", "not", "contains")
+
+    def contains(self, name: str | None) -> Condition:
+        """A search for a substring, in any case, in one column or with no name in all."""
+        self.need("contains")
+        kind, written = self.tokens[-1] if self.tokens else (None, "")
+        found = self.operand(names="")
+        part = (str(found) if kind == "quoted" else written).casefold()
+
+        def test(table: Table) -> Mask:
+            columns = [table[each] for each in (table.names if name is None else [name])]
+            masks = [
+                column.spread([part in value.casefold() for value in column.values], False)
+                for column in columns
+            ]
+            return np.asarray(np.any(masks, axis=0), dtype=bool)
+
+        return test
 
     def chain(self, first: _Operand) -> Condition:
         signs, operands = [], [first]

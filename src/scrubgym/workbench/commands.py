@@ -5,7 +5,6 @@ import re
 from typing import Any
 
 from scrubgym.errors import Mistake
-from scrubgym.ops import Op, load_op
 from scrubgym.table import Cell, Table
 from scrubgym.wording import quote
 
@@ -19,10 +18,13 @@ USAGE = {
     "set": "set ROW COLUMN VALUE",
     "run": "run OP NAME=VALUE ...",
     "flag": "flag ROW COLUMN",
+    "help": "help OP",
     "undo": "undo",
     "submit": "submit",
 }
 VERBS = tuple(USAGE)
+FORMS = USAGE | {"rows": "rows [CONDITION]", "help": "help [OP]"}
+"""What counts as each command in a reply."""
 
 INSTRUCTIONS = (
     "Repair the table without damaging it. Some findings are false alarms, and some faults have "
@@ -79,15 +81,15 @@ class Arguments:
         table.require(name)
         return name
 
-    def op(self) -> Op:
-        """An op as a recipe stores it, or as its name and `name=value` pairs."""
+    def op(self) -> dict[str, Any]:
+        """An op as a recipe stores it, from that JSON or from its name and `name=value` pairs."""
         if self.rest.startswith("{"):
-            return load_op(self._json())
+            return dict(self._json())
         stored: dict[str, Any] = {"op": self.cell()}
         while match := _PARAMETER.match(self.rest):
             self.rest = self.rest[match.end() :]
             stored[match[1]] = self._json() if self.rest.startswith(("[", "{")) else self.cell()
-        return load_op(stored)
+        return stored
 
     def end(self) -> None:
         if self.rest:

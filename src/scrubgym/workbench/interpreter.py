@@ -8,16 +8,16 @@ from collections.abc import Callable
 from scrubgym.actions import find_command
 from scrubgym.detect import Finding
 from scrubgym.errors import Mistake
-from scrubgym.ops import Effect
+from scrubgym.ops import Effect, Op, load_op
 from scrubgym.ops.cells import Replace, SetCells
 from scrubgym.wording import quote
-from scrubgym.workbench import looks
-from scrubgym.workbench.commands import VERBS, Arguments, word
+from scrubgym.workbench import looks, ops
+from scrubgym.workbench.commands import FORMS, USAGE, Arguments, word
 from scrubgym.workbench.draft import Draft
 
 
 def interpret(draft: Draft, reply: str) -> str:
-    verb, _, rest = find_command(reply, VERBS).partition(" ")
+    verb, _, rest = find_command(reply, FORMS).partition(" ")
     return _COMMANDS[verb](draft, Arguments(verb, rest))
 
 
@@ -34,20 +34,28 @@ def _show(draft: Draft, line: Arguments) -> str:
 
 
 def _rows(draft: Draft, line: Arguments) -> str:
-    return looks.listing(
-        draft.table, looks.select(draft.table, line.rest or f"0-{draft.table.next_id}")
-    )
+    return looks.page(draft.table, line.rest)
+
+
+def _help(_: Draft, line: Arguments) -> str:
+    topic = line.rest.removeprefix("run ").strip().lower()
+    if topic in ("", "run"):
+        return f"help OP explains one of: {', '.join(ops.offered())}; or a command, such as rows"
+    if topic == "rows":
+        return looks.ROWS_HELP
+    usage = [USAGE[topic]] if topic in USAGE else []
+    if topic in ops.offered() or not usage:
+        usage.append(ops.describe(ops.find_op(topic)))
+    return "\n".join(usage)
 
 
 def _apply(draft: Draft, line: Arguments) -> str:
     finding, spare = _finding(draft, line), []
     if line.rest:
-        if line.cell() != "except":
-            raise line.misuse("one finding at a time")
-        spare.append(line.cell())
+        line.cell()  # `except`
         while line.rest:
             spare.append(line.cell())
-    return _told(draft.apply(finding, spare))
+    return _summary(draft.apply(finding, spare))
 
 
 def _reject(draft: Draft, line: Arguments) -> str:
@@ -64,19 +72,31 @@ def _replace(draft: Draft, line: Arguments) -> str:
         raise line.misuse("to fill nulls, use set or run fill")
     if old not in draft.table[name].index:
         raise Mistake(f"{word(name)} has no value {quote(old)}")
-    return _told(draft.run(Replace(column=name, mapping={old: new})))
+    return _run_op(draft, Replace(column=name, mapping={old: new}))
 
 
 def _set(draft: Draft, line: Arguments) -> str:
     row, name, value = line.number(), line.column(draft.table), line.cell()
     line.end()
-    return _told(draft.run(SetCells(column=name, cells={row: value})))
+    return _run_op(draft, SetCells(column=name, cells={row: value}))
 
 
 def _run(draft: Draft, line: Arguments) -> str:
-    op = line.op()
+    stored = line.op()
+    name = ops.find_op(str(stored.get("op"))).name
+    try:
+        op = load_op(stored)
+    except Mistake as mistake:
+        raise Mistake(f"{mistake}; see: help {name}") from None
     line.end()
-    return _told(draft.run(op))
+    return _run_op(draft, op)
+
+
+def _run_op(draft: Draft, op: Op) -> str:
+    effect = draft.run(op)
+    if effect.patch:
+        return _summary(effect)
+    return f"nothing changed: {ops.why_unchanged(op, effect, draft.table)}"
 
 
 def _flag(draft: Draft, line: Arguments) -> str:
@@ -105,7 +125,7 @@ def _finding(draft: Draft, line: Arguments) -> Finding:
     return draft.findings[number - 1]
 
 
-def _told(effect: Effect) -> str:
+def _summary(effect: Effect) -> str:
     unhandled = sum(map(len, effect.unhandled.values()))
     return effect.patch.summary() + (f", {unhandled} not understood" if unhandled else "")
 
@@ -120,6 +140,7 @@ _COMMANDS: dict[str, Callable[[Draft, Arguments], str]] = {
     "set": _set,
     "run": _run,
     "flag": _flag,
+    "help": _help,
     "undo": _undo,
     "submit": _submit,
 }

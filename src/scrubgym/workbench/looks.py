@@ -15,7 +15,15 @@ from scrubgym.wording import counted, cut, quote
 from scrubgym.workbench.commands import word
 from scrubgym.workbench.view import RESULT_CHARS
 
+ROWS_HELP = (
+    "rows 7; rows 10-20; rows age < 0 or name is null; rows city in ('Rome', 'Oslo'); "
+    "rows city contains 'york'; rows contains 'york' (in any column, in any case). "
+    "Put a column name with spaces in double quotes. End with `after ROW` for the next page."
+)
+
 _LISTED = 4
+_FOOTER_CHARS = 40
+_AFTER = re.compile(r"(?<!\S)after ([0-9]{1,18})$")
 _SHAPES_SAMPLED = 2000
 _RANGE = re.compile(r"([0-9]{1,18})(?:\s*-\s*([0-9]{1,18}))?")
 
@@ -40,7 +48,23 @@ def profile(name: str, column: Column, rule: ColumnRule) -> str:
 
 def evidence(finding: Finding, table: Table) -> str:
     head = cut(finding.evidence(shown=6), RESULT_CHARS // 2)
-    return f"{head}\n{listing(table, table.positions(finding.rows), RESULT_CHARS - len(head))}"
+    rows = _listing(table, table.positions(finding.rows), RESULT_CHARS - len(head))
+    return "\n".join([head, *rows])
+
+
+def page(table: Table, request: str) -> str:
+    """The rows that `rows` asks for, and how to ask for the next ones if they do not all fit."""
+    selector, after = request, -1
+    if match := _AFTER.search(request):
+        selector, after = request[: match.start()].strip(), int(match[1])
+    positions = select(table, selector) if selector else np.arange(len(table))
+    positions = positions[np.argsort(table.ids[positions], kind="stable")]
+    positions = positions[table.ids[positions] > after]
+    lines = _listing(table, positions, RESULT_CHARS - _FOOTER_CHARS)
+    if (shown := len(lines) - 1) < len(positions):
+        lines[-1] = cut(lines[-1], RESULT_CHARS - _FOOTER_CHARS - len(lines[0]))
+        lines.append(f"for more, end with: after {table.ids[positions[shown - 1]]}")
+    return "\n".join(lines)
 
 
 def select(table: Table, selector: str) -> Indices:
@@ -52,8 +76,8 @@ def select(table: Table, selector: str) -> Indices:
     return np.flatnonzero((table.ids >= int(match[1])) & (table.ids <= int(match[2])))
 
 
-def listing(table: Table, positions: Indices, room: int = RESULT_CHARS) -> str:
-    """The ids of the first few rows, and as many of them in full as there is room for."""
+def _listing(table: Table, positions: Indices, room: int) -> list[str]:
+    """A line with the ids of the first few rows, then as many in full as there is room for."""
     ids = ", ".join(map(str, table.ids[positions[:8]].tolist())) + ", …" * (len(positions) > 8)
     lines = [f"{counted(len(positions), 'row')}: {ids}".rstrip(": ")]
     for position in positions[:8].tolist():
@@ -62,7 +86,7 @@ def listing(table: Table, positions: Indices, room: int = RESULT_CHARS) -> str:
         if len(lines) > 1 and sum(map(len, lines)) + len(lines) + len(line) > room:
             break
         lines.append(line)
-    return "\n".join(lines)
+    return lines
 
 
 def _tallied(column: Column, codes: Iterable[int]) -> str:
