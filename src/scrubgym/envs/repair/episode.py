@@ -5,10 +5,12 @@ from typing import ClassVar
 
 from scrubgym.actions import Action, Command
 from scrubgym.agents.base import Policy
+from scrubgym.detect import VERSION
 from scrubgym.envs.episode import Episode, Grade, Move, Script
 from scrubgym.envs.repair.oracle import oracle
 from scrubgym.envs.repair.policies import POLICIES
 from scrubgym.envs.repair.probes import PROBES
+from scrubgym.envs.repair.view import PairView, RepairView
 from scrubgym.table import Table
 from scrubgym.truth.grader import Score, score
 from scrubgym.truth.instance import Task, Truth
@@ -25,6 +27,8 @@ class RepairEpisode(Episode[Command]):
     policies: ClassVar[Mapping[str, Policy]] = POLICIES
     probes: ClassVar[Mapping[str, Script]] = PROBES
     padding = "rows 0"
+    detectors = VERSION
+    view: ClassVar[type[RepairView]] = RepairView
 
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
@@ -59,6 +63,8 @@ class RepairEpisode(Episode[Command]):
 
 class PairEpisode(RepairEpisode):
     """Nothing records which of a real pair's faults can be recovered, so flags are neutral."""
+
+    view = PairView
 
     def score(self, table: Table) -> Score:
         return score_pair(self.task.table, self.truth.clean, table)
