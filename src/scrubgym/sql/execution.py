@@ -238,7 +238,7 @@ class _Step:
             for name in names
         }
         before, self.latest = self.latest, self._in_order()
-        patch = before.changes_to(self.latest, renames)
+        patch = replace(before.changes_to(self.latest, renames), retags=())
         self.origins = patch.origins(self.origins)
         return patch
 
@@ -255,22 +255,18 @@ class _Step:
         return Table(columns, ids, start.next_id + added)
 
     def _finish(self) -> tuple[Table, Patch]:
-        """The new table under its own names, and the patch to it from the first."""
+        """The new table under its own names, and the patch to it from the first.
+
+        A column that bears the name of a dropped one takes its place, as no patch moves a column.
+        """
         start, latest = self.start, self.latest
-        columns, renames = {}, {}
-        for alias, cells in latest.columns.items():
-            origin = self.origins.get(alias)
-            if origin is None and alias in start.columns and alias not in self.origins.values():
-                origin = alias if self.names[alias] == alias else None  # Dropped and added again.
-            name = origin if origin is not None and self.names[origin] == alias else alias
-            if origin is not None:
-                renames[origin] = name
-                if cells.tag != start[origin].tag:
-                    cells = replace(cells, tag=start[origin].tag)
-            columns[name] = cells
-        if list(renames) != [name for name in start.names if name in renames]:
-            raise Mistake("the columns of t must stay in their order")
-        patch = start.changes_to(replace(latest, columns=columns), renames)
+        # A column that only SQL knows by another name has not been renamed.
+        own = {alias: old for alias, old in self.origins.items() if self.names[old] == alias}
+        columns = {own.get(alias, alias): cells for alias, cells in latest.columns.items()}
+        if len(columns) < len(latest.columns):
+            raise Mistake("two columns of t would have the same name")
+        renames = {old: own.get(alias, alias) for alias, old in self.origins.items()}
+        patch = replace(start.changes_to(replace(latest, columns=columns), renames), retags=())
         table = start.apply(patch)
         same_names = list(sql_names(table.names).values()) == list(latest.columns)
         if same_names and latest.next_id == start.next_id:

@@ -43,7 +43,12 @@ class Worker:
         arguments = (theirs.fileno(), os.getpid(), memory)
         with theirs:
             self.process = subprocess.Popen(
-                [sys.executable, "-PS", Path(__file__).with_name("worker.py"), *map(str, arguments)],
+                [
+                    sys.executable,
+                    "-PS",
+                    Path(__file__).with_name("worker.py"),
+                    *map(str, arguments),
+                ],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,

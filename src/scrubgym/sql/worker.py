@@ -42,7 +42,8 @@ _DEFINITION = re.compile(
 _QUERY = re.compile(r"(select|from|with|pivot|pivot_wider|\() |pragma table_info ")
 _IGNORED = re.compile(r"(begin|start|commit|end)( transaction)?( ;)* ")
 _TARGET = re.compile(
-    r"(?:^| )(?:update(?! set)|delete from|into|truncate(?: table)?|table)(?: if(?: not)? exists)? (\S+)"
+    r"(?:^| )(?:update(?! set)|delete from|into|truncate(?: table)?|table)"
+    r"(?: if(?: not)? exists)? (\S+)"
 )
 _WORD = re.compile(r'"((?:[^"]|"")*)"|[\w$]+|.', re.DOTALL)
 
@@ -97,8 +98,8 @@ class Database:
     """One DuckDB database in memory, which holds `t` and whatever the statements have made."""
 
     def __init__(self, memory: int) -> None:
-        self.settings = {"memory_limit": f"{memory // 2}B", **_SETTINGS}
-        self.connection = duckdb.connect(config=self.settings)
+        self.instance = duckdb.connect(config={"memory_limit": f"{memory // 2}B", **_SETTINGS})
+        self.connection = self.instance.cursor()
         self.has_definitions = False
         self.columns: dict[str, str] = {}
         """`t` as the parent last saw it."""
@@ -111,10 +112,17 @@ class Database:
         self.barred -= {*_TABLE_FUNCTIONS, *_SEEDED_FUNCTIONS, "histogram"}
 
     def clear(self) -> None:
-        """Forgets all tables but `t`, and all views and macros."""
+        """Forgets the tables, views and macros that statements have made. Load `t` again next.
+
+        A new instance would need to open files, so the connection and the catalog are replaced.
+        """
         if self.has_definitions:
             self.connection.close()
-            self.connection = duckdb.connect(config=self.settings)
+            self.instance.execute(
+                "ATTACH ':memory:' AS spare; USE spare; DETACH memory; "
+                "ATTACH ':memory:' AS memory; USE memory; DETACH spare"
+            )
+            self.connection = self.instance.cursor()
             self.has_definitions = False
 
     def load(self, columns: dict[str, str]) -> None:
@@ -199,7 +207,7 @@ class Database:
         }
 
     def _read(self, most_rows: int, most_chars: int) -> dict[str, str | None] | None:
-        """The columns of `t`, with None for those that are unchanged; or None if there is no `t`."""
+        """The columns of `t`, with None for each unchanged one; or None if there is no `t`."""
         try:
             self.connection.execute(
                 "SELECT system.main.count_star(), "

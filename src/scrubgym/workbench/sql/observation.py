@@ -11,7 +11,7 @@ from scrubgym.sql import KEY, Result, sql_names
 from scrubgym.sql.results import fit_together
 from scrubgym.table import Table
 from scrubgym.table.groups import repeats
-from scrubgym.wording import counted, cut
+from scrubgym.wording import counted, cut, listed
 from scrubgym.workbench.sql.profile import ColumnProfile, profile
 
 OUTPUT_CHARS = 4_000
@@ -70,6 +70,8 @@ class SqlObservation(Observation):
     """One for each statement of the last step."""
     error: str | None = None
     """Why the last step was refused. It then changed nothing."""
+    skipped: tuple[int, ...] = ()
+    """At the end, the steps that failed on the hidden rows, if the task has any."""
     _table: Table | None = PrivateAttr(default=None)
 
     @property
@@ -87,7 +89,9 @@ class SqlObservation(Observation):
 
     def render(self) -> str:
         left = (
-            "" if self.budget_remaining is None else f"{counted(self.budget_remaining, 'step')} left"
+            ""
+            if self.budget_remaining is None
+            else f"{counted(self.budget_remaining, 'step')} left"
         )
         if self.overview:
             lines = self._first_lines(self.overview, left)
@@ -95,6 +99,8 @@ class SqlObservation(Observation):
             lines = [f"error: {self.error}", left]
         else:
             lines = ["\n\n".join(result.render() for result in self.results), left]
+        if self.skipped:
+            lines.append(f"steps that failed on the hidden rows: {listed(self.skipped, 12)}")
         return "\n".join(filter(None, lines))
 
     def _first_lines(self, overview: Overview, left: str) -> list[str]:

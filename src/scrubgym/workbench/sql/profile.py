@@ -110,7 +110,7 @@ def _group(members: Counts) -> Group:
 
 
 def _by_form(counts: Counts) -> list[Counts]:
-    """The values, grouped by the finest of three forms that leaves few groups; the largest first."""
+    """The values, grouped by the finest of three forms that leaves few groups, largest first."""
     values = counts.most_common(_VALUES_GROUPED)
     notable = _NOTABLE_SHARE * counts.total()
     # A value far commoner than any other, such as a word for null, is a group of its own.

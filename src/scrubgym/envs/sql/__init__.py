@@ -1,0 +1,1 @@
+"""`sql`: investigate a real table, and repair it with SQL."""
