@@ -11,7 +11,11 @@ from scrubgym.errors import ScrubgymError
     [
         ({}, "name a task"),
         ({"task": "repair"}, "the tasks are repair_easy"),
-        ({"task": "repair_easy", "table": "a.csv", "rows": 50}, "rows varies a generated task"),
+        ({"task": "null_hunter", "rows": 50}, "takes no difficulty parameter, such as rows"),
+        ({"task": "repair_easy,rows=50", "rows": 50}, "rows is given twice"),
+        ({"task": "repair_easy,rows"}, "write it as in rows=100"),
+        ({"task": "repair_easy,size=3"}, "unknown parameter 'size'"),
+        ({"corpus": "a", "table": "a.csv"}, "not both"),
         ({"task": "task_1_easy", "pair": "a"}, "a pair is played as repair"),
         ({"task": find("repair_easy"), "rows": 50}, "no other argument"),
         ({"pair": "a", "table": "a.csv"}, "not both"),
@@ -21,6 +25,17 @@ from scrubgym.errors import ScrubgymError
 def test_no_argument_is_ignored_in_silence(arguments, message):
     with pytest.raises(ScrubgymError, match=message):
         scrubgym.make(**arguments)
+
+
+@pytest.mark.parametrize(
+    "parameters", [{"rows": 100}, {"kinds": ["typo", "duplicate"], "rate": 0.05}, {"kinds": 2}]
+)
+def test_the_id_of_a_varied_task_gives_that_task(parameters):
+    varied = scrubgym.make("repair_easy", **parameters)
+    again = scrubgym.make(varied.preset.id)
+    assert again.reset(seed=1).text == varied.reset(seed=1).text
+    assert again.identity == varied.identity
+    assert find(varied.preset.id).id == varied.preset.id != "repair_easy"
 
 
 def test_a_step_before_reset_or_after_the_end_is_the_callers_mistake():

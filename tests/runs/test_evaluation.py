@@ -90,14 +90,56 @@ def test_a_run_grows_by_more_seeds_but_refuses_other_settings(tmp_path):
     assert len(lines(tmp_path)) == 14
 
 
-def test_a_run_does_not_resume_on_a_file_that_has_changed(tmp_path):
-    table = tmp_path / "towns.csv"
-    plan = Plan(sources=(Source(table=table),), agents=("playbook",), episodes=1)
-    table.write_text("n,town\n" + "".join(f"{n},Lisbon\n" for n in range(40)))
-    evaluate(plan, tmp_path / "run")
-    table.write_text("n,town\n" + "".join(f"{n},Porto\n" for n in range(40)))
-    with pytest.raises(ScrubgymError, match="other instances"):
+def towns(path, rows, last="Lisbon"):
+    path.write_text("n,town\n" + "".join(f"{n},Lisbon\n" for n in range(rows)) + f"{rows},{last}\n")
+
+
+def test_a_run_does_not_resume_once_any_row_of_its_table_has_changed(tmp_path):
+    plan = Plan(sources=(Source(table=tmp_path / "towns.csv"),), agents=("playbook",), episodes=1)
+    towns(tmp_path / "towns.csv", 5000)
+    [row] = evaluate(plan, tmp_path / "run")
+    assert not row.held_out
+    towns(tmp_path / "towns.csv", 5000, "Porto")
+    with pytest.raises(ScrubgymError, match=r"other .*files: its data or scrubgym has changed"):
         evaluate(plan, tmp_path / "run")
+
+
+def test_a_changed_clean_table_refuses_the_old_run_and_scores_a_new_one(tmp_path):
+    plan = Plan(sources=(Source(pair=tmp_path),), agents=("heuristic",))
+    towns(tmp_path / "dirty.csv", 40, "LISBON")
+    towns(tmp_path / "clean.csv", 40)
+    assert evaluate(plan, tmp_path / "run")[0].f1 == 1
+    towns(tmp_path / "clean.csv", 40, "Porto")
+    with pytest.raises(ScrubgymError, match="other files"):
+        evaluate(plan, tmp_path / "run")
+    assert evaluate(plan, tmp_path / "another")[0].f1 == 0
+
+
+def test_a_task_skips_the_scripted_agents_that_it_does_not_have(tmp_path):
+    sources = (Source("null_hunter"), Source("repair_easy"))
+    rows = evaluate(Plan(sources=sources, agents=("filler",), episodes=1), tmp_path / "some")
+    assert [(row.task, row.agent) for row in rows] == [("repair_easy", "filler")]
+    with pytest.raises(ScrubgymError, match="unknown agent 'filer'"):
+        evaluate(Plan(sources=sources, agents=("filer",)), tmp_path / "none")
+
+
+def test_the_command_compares_by_outcome_and_warns_of_a_reward_that_can_be_farmed(tmp_path, cli):
+    agents = ("--agent", "random", "--agent", "oracle")
+    result = cli("eval", "--task", "null_hunter", *agents, "--episodes", 5, "--out", tmp_path)
+    random, oracle = RunFolder(tmp_path).summary()
+    assert random.mean_return > oracle.mean_return
+    assert f"{oracle.outcome - random.outcome:+.3f}" in result.stdout
+    assert "the classic reward of null_hunter can be earned without repairing" in result.stderr
+
+
+def test_a_difficulty_flag_and_a_varied_id_play_the_same_task(tmp_path, cli):
+    common = ("--agent", "playbook", "--episodes", 1, "--json", "--out")
+    flag = cli("eval", "--task", "repair_easy", "--rows", 30, *common, tmp_path / "flag")
+    [row] = evaluate(
+        Plan(sources=(Source("repair_easy,rows=30"),), agents=("playbook",), episodes=1), tmp_path
+    )
+    assert json.loads(flag.stdout) == [row.model_dump(mode="json")]
+    assert row.task == "repair_easy,rows=30"
 
 
 def test_two_runs_cannot_write_to_one_folder(tmp_path):

@@ -15,6 +15,33 @@ def test_intervals_match_the_textbook():
     assert rate_interval(0, 20) == pytest.approx((0, 0.1611), abs=1e-4)
 
 
+@pytest.mark.parametrize(
+    ("count", "quantile"), [(2, 12.70620), (3, 4.30265), (31, 2.04227), (100_001, 1.95999)]
+)
+def test_students_quantile_matches_the_tables(count, quantile):
+    values = [0] * (count - 1) + [count]  # Their mean and its standard error are both 1.
+    assert mean_interval(values)[1] - 1 == pytest.approx(quantile, abs=1e-5)
+
+
+def test_results_break_down_by_kind_and_by_table():
+    episodes = [
+        ("towns", {"outcome": 1.0, "share/case": 1.0}),
+        ("towns", {"outcome": 0.2, "share/case": 0.5, "share/sign": 0.0}),
+        ("roads", {"outcome": -1.0}),
+    ]
+    scores = [
+        Score(("t", "x", seed, 0), "classic", 9, False, 2, metrics, None, origin)
+        for seed, (origin, metrics) in enumerate(episodes)
+    ]
+    [row] = summarise(scores, ["t"], ["x"])
+    assert {k: (e.seeds, e.mean) for k, e in row.by_kind.items()} == {
+        "case": (2, 0.75),
+        "sign": (1, 0),
+    }
+    assert {k: e.mean for k, e in row.by_table.items()} == {"roads": -1, "towns": 0.6}
+    assert list(row.model_extra) == ["outcome"]
+
+
 def test_pass_at_k_is_the_chance_that_a_subset_holds_a_success():
     assert [pass_at(k, 4, 1) for k in (1, 2, 4)] == [0.25, 0.5, 1]
 

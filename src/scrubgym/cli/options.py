@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -18,7 +19,12 @@ class SplitName(StrEnum):
 
 
 Tasks = Annotated[
-    list[str] | None, typer.Option("--task", metavar="ID", help="A task id. Repeatable.")
+    list[str] | None,
+    typer.Option(
+        "--task",
+        metavar="ID",
+        help="A task id, or one varied as in repair_easy,rows=100. Repeatable.",
+    ),
 ]
 Pairs = Annotated[
     list[Path] | None,
@@ -29,6 +35,13 @@ Pairs = Annotated[
 Tables = Annotated[
     list[Path] | None,
     typer.Option("--table", metavar="FILE", help="A clean table, corrupted per seed. Repeatable."),
+]
+Corpus = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="DIR",
+        help="A folder of clean tables, split by table. By default it poses the levels of sql.",
+    ),
 ]
 Target = Annotated[
     str | None,
@@ -44,16 +57,29 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else
 
 
 def sources(
-    tasks: list[str] | None, pairs: list[Path] | None, tables: list[Path] | None, target: str | None
+    tasks: list[str] | None,
+    pairs: list[Path] | None,
+    tables: list[Path] | None,
+    target: str | None,
+    corpus: Path | None = None,
 ) -> list["Source"]:
-    """What the options name, or every registered task if they name nothing."""
-    from scrubgym.envs.registry import Source, presets
+    """What the options name, or every registered task if they name nothing.
+
+    With a corpus, the tasks are played on it. A level of `sql` is played on the pairs and tables,
+    if there are any; other tasks are played beside them.
+    """
+    from scrubgym.envs.registry import Source, environment_of, presets
 
     if target is not None and not tables:
         raise ScrubgymError("--target needs --table")
-    named = [
-        *(Source(task=task) for task in tasks or ()),
-        *(Source(pair=pair) for pair in pairs or ()),
-        *(Source(table=table, target=target) for table in tables or ()),
-    ]
-    return named or [Source(task=task) for task in presets()]
+    files = [Source(pair=pair) for pair in pairs or ()]
+    files += [Source(table=table, target=target) for table in tables or ()]
+    sql = [task for task in tasks or () if environment_of(task) == "sql"]
+    if corpus is not None:
+        levels = [task for task, preset in presets().items() if preset.env == "sql"]
+        named = [Source(task, corpus=corpus) for task in tasks or levels]
+    else:
+        named = [Source(task) for task in tasks or () if not (files and task in sql)]
+    if sql:
+        files = [replace(source, task=task) for source in files for task in sql]
+    return [*named, *files] or [Source(task) for task in presets()]

@@ -1,10 +1,12 @@
 """Task ids, and the making of an environment from one or from a user's data."""
 
+import hashlib
+import os
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from os import PathLike
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,6 +16,12 @@ from scrubgym.envs.episode import Episode, Preset
 from scrubgym.errors import ScrubgymError
 
 T = TypeVar("T")
+
+NOT_HELD_OUT = (
+    "its test instances are drawn from the same rows as its train instances, so the result is "
+    "not held out; --corpus splits by table"
+)
+"""What is said beside any result on a single table."""
 
 _BUILT_IN = ("repair", "datacentric", "quality", "validation", "records")
 
@@ -34,8 +42,11 @@ def by_id(offered: Iterable[Preset]) -> dict[str, Preset]:
     return named
 
 
-def find(task: str) -> Preset:
-    return pick(task, presets())
+def find(task: str, offered: Mapping[str, Preset] | None = None) -> Preset:
+    """The task with this id, which may be a varied one, among `offered` or the registered."""
+    offered = presets() if offered is None else offered
+    name, parameters = split_id(task, offered)
+    return varied(pick(name, offered), parameters)
 
 
 def pick(task: str, offered: Mapping[str, T]) -> T:
@@ -43,6 +54,60 @@ def pick(task: str, offered: Mapping[str, T]) -> T:
     if task not in offered:
         raise ScrubgymError(f"unknown task {task[:60]!r}; the tasks are {', '.join(offered)}")
     return offered[task]
+
+
+def split_id(task: str, offered: Iterable[str] = ()) -> tuple[str, dict[str, Any]]:
+    """`repair_easy,rows=100,kinds=typo+case` as the plain id and its difficulty parameters.
+
+    An id among `offered` is taken whole, since a user's file may have a comma in its name.
+    """
+    if task in offered:
+        return task, {}
+    name, *settings = (part.strip() for part in task.split(","))
+    parameters: dict[str, Any] = {}
+    for setting in settings:
+        key, _, text = (part.strip() for part in setting.partition("="))
+        if not key or not text:
+            raise ScrubgymError(f"{setting[:60]!r} is not a parameter; write it as in rows=100")
+        if key in parameters:
+            raise ScrubgymError(f"{key[:60]} is given twice")
+        parameters[key] = _parameter_value(text)
+    return name, parameters
+
+
+def join_id(task: str, parameters: Mapping[str, Any]) -> str:
+    """The id of a task with these difficulty parameters. Those that are None are left out."""
+    for key, value in parameters.items():
+        if value is not None:
+            parts = value if isinstance(value, list | tuple) else [value]
+            task += f",{key}={'+'.join(map(str, parts))}"
+    return task
+
+
+def _parameter_value(text: str) -> int | float | str | list[str]:
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return text.split("+") if "+" in text else text
+
+
+def varied(preset: Preset, parameters: Mapping[str, Any]) -> Preset:
+    if not parameters:
+        return preset
+    if preset.vary is None:
+        raise ScrubgymError(
+            f"{preset.id} takes no difficulty parameter, such as {min(parameters)[:60]}; "
+            "those vary a level of sql, or a generated level of repair"
+        )
+    return replace(preset.vary(**parameters), held_out=preset.held_out)
+
+
+def environment_of(task: str) -> str:
+    """The name of the environment that a task id, or that name itself, stands for."""
+    name, _ = split_id(task, presets())
+    if any(preset.env == name for preset in presets().values()):
+        return name
+    return pick(name, presets()).env
 
 
 def find_environment(name: str) -> type[Episode[Any]]:
@@ -58,67 +123,101 @@ class Source:
     """Where a task comes from. Unlike a preset, it can be stored, or sent to another process."""
 
     task: str | None = None
+    """A task id, plain or varied. With data, it may also be just an environment's name."""
     pair: Path | None = None
     table: Path | None = None
     target: str | None = None
+    corpus: Path | None = None
 
     def preset(self) -> Preset:
         """Reads the user's files, if it names any."""
         if self.target is not None and self.table is None:
             raise ScrubgymError("a target column needs a table")
-        if self.pair is not None and self.table is not None:
-            raise ScrubgymError("give a pair or a table, not both")
-        if self.pair is not None:
-            from scrubgym.envs.repair.presets import pair_preset
-
-            self._require_env("repair", "a pair")
-            return pair_preset(self.pair)
-        if self.table is not None and self.target is not None:
-            from scrubgym.envs.datacentric.presets import labelled_preset
-
-            self._require_env("datacentric", "a table with a target")
-            return labelled_preset(self.table, self.target)
-        if self.table is not None:
-            from scrubgym.envs.repair.presets import table_preset
-
-            self._require_env("repair", "a table with no target")
-            return table_preset(self.table, None if self.task == "repair" else self.task)
+        given = [name for name in ("pair", "table", "corpus") if getattr(self, name) is not None]
+        if len(given) > 1:
+            raise ScrubgymError(f"give a {given[0]} or a {given[1]}, not both")
+        if given:
+            name, parameters = split_id(self.task, presets()) if self.task else (None, {})
+            return varied(replace(self._on_data(name), held_out=self.table is None), parameters)
         if self.task is None:
             raise ScrubgymError(
-                f"name a task, a pair or a table; the tasks are {', '.join(presets())}"
+                f"name a task, a pair, a table or a corpus; the tasks are {', '.join(presets())}"
             )
         return find(self.task)
 
-    def _require_env(self, env: str, data: str) -> None:
-        if self.task is not None and self.task != env and find(self.task).env != env:
-            raise ScrubgymError(f"{data} is played as {env}, which {self.task} is not")
+    def digest(self) -> str | None:
+        """A hash of the names and bytes of the files that the task is drawn from, if any."""
+        if self.pair is not None:
+            files = [self.pair / "dirty.csv", self.pair / "clean.csv"]
+        elif self.table is not None:
+            files = [self.table]
+        elif self.corpus is not None:
+            splits = [self.corpus / name for name in ("train", "test")]
+            folders = [folder for folder in splits if folder.is_dir()] or [self.corpus]
+            files = [path for folder in folders for path in sorted(folder.iterdir())]
+        else:
+            return None
+        digest = hashlib.blake2b(digest_size=16)
+        for path in files:
+            with suppress(OSError):  # A corpus passes over a table that cannot be read.
+                if path.is_file():
+                    with path.open("rb") as file:
+                        content = hashlib.file_digest(file, "blake2b").digest()
+                    digest.update(os.fsencode(path.name) + content)
+        return digest.hexdigest()
+
+    def _on_data(self, task: str | None) -> Preset:
+        from scrubgym.envs.datacentric.presets import labelled_preset
+        from scrubgym.envs.repair.presets import pair_preset, table_preset
+
+        env = None if task is None else environment_of(task)
+        level = None if task == env else task
+        if self.table is not None and self.target is not None:
+            _require(env, task, "a table with a target", "datacentric")
+            return labelled_preset(self.table, self.target)
+        if self.pair is not None:
+            _require(env, task, "a pair", "repair")
+            return pair_preset(self.pair)
+        if self.table is None:
+            raise ScrubgymError("no task takes a corpus yet")
+        _require(env, task, "a table with no target", "repair")
+        return table_preset(self.table, level)
+
+
+def _require(env: str | None, task: str | None, data: str, *allowed: str) -> None:
+    if env is not None and env not in allowed:
+        raise ScrubgymError(f"{data} is played as {' or '.join(allowed)}, which {task} is not")
 
 
 def make(
     task: str | Preset | None = None,
     *,
     reward: str | None = None,
-    pair: str | PathLike[str] | None = None,
-    table: str | PathLike[str] | None = None,
+    pair: str | os.PathLike[str] | None = None,
+    table: str | os.PathLike[str] | None = None,
     target: str | None = None,
+    corpus: str | os.PathLike[str] | None = None,
     **parameters: Any,
 ) -> Environment:
-    """An environment for a task id, or for a user's data.
+    """An environment for a task id, on generated tables or on a user's data.
 
-    `pair` is a folder with `dirty.csv` and `clean.csv`. `table` is a clean file, corrupted per
-    seed for `repair` or, with a `target` column, for `datacentric`. `parameters` (`rows`, `kinds`,
-    `rate`, `domain`) vary a generated `repair` task.
+    `corpus` is a folder of clean tables, split by table into train and test. `table` is one clean
+    file. Both get new faults for each seed; with a `target` column, `table` makes a `datacentric`
+    task. `pair` is a folder with `dirty.csv` and `clean.csv`. `parameters`, such as `rows` or
+    `kinds`, vary the difficulty, as they do in an id like `repair_easy,rows=100`.
     """
-    own_data = any(given is not None for given in (pair, table, target))
     if isinstance(task, Preset):
-        if own_data or parameters:
+        if parameters or any(given is not None for given in (pair, table, target, corpus)):
             raise ScrubgymError("a preset takes no other argument than the reward")
         return Environment(task, reward)
-    if parameters:
-        if own_data:
-            raise ScrubgymError(f"{min(parameters)} varies a generated task, not your own data")
-        from scrubgym.envs.repair.presets import varied_preset
+    in_id: dict[str, Any] = {}
+    if task is not None:
+        task, in_id = split_id(task, presets())
+    if twice := in_id.keys() & parameters.keys():
+        raise ScrubgymError(f"{min(twice)} is given twice")
+    source = Source(task, _path(pair), _path(table), target, _path(corpus))
+    return Environment(varied(source.preset(), in_id | parameters), reward)
 
-        return Environment(varied_preset(task, **parameters), reward)
-    source = Source(task, Path(pair) if pair else None, Path(table) if table else None, target)
-    return Environment(source.preset(), reward)
+
+def _path(given: str | os.PathLike[str] | None) -> Path | None:
+    return Path(given) if given else None

@@ -16,7 +16,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.plan import Plan
 from scrubgym.runs.rollout import Game, follow, rollout
-from scrubgym.runs.roster import ORACLE, check_name, is_model, load_agent
+from scrubgym.runs.roster import BUILT_IN, ORACLE, check_name, is_model, load_agent
 from scrubgym.runs.summary import Key, Row, Score, summarise
 from scrubgym.runs.trace import Trace
 from scrubgym.runs.workers import Workers
@@ -43,11 +43,13 @@ def evaluate(
 ) -> list[Row]:
     """Errored episodes stay out of the scores, and the next call plays them again."""
     sources = tuple(dict.fromkeys(plan.sources))
-    presets = by_id(source.preset() for source in sources)
-    instances = {task: _first_instance(plan, preset) for task, preset in presets.items()}
+    built = {source: source.preset() for source in sources}
+    presets = by_id(built.values())
+    sources = tuple({preset.id: source for source, preset in built.items()}.values())
     agents = tuple(dict.fromkeys(plan.agents))
-    plan = plan.model_copy(update={"sources": sources, "agents": agents, "instances": instances})
+    plan = plan.model_copy(update={"sources": sources, "agents": agents})
     _check(plan, presets)
+    plan = _pinned(plan, presets)
     folder, total = RunFolder(out), _episode_count(plan, presets)
     with folder.recording(plan) as store:
         stored = (Score.of(trace) for trace in folder.traces())
@@ -60,17 +62,37 @@ def evaluate(
             scores[score.key] = score
             if progress:
                 progress(len(scores), total)
-        rows = summarise(scores.values(), list(presets), agents)
+        one_table = [task for task, preset in presets.items() if not preset.held_out]
+        rows = summarise(scores.values(), list(presets), agents, one_table)
         folder.write_summary(rows)
     return rows
 
 
 def _check(plan: Plan, presets: Mapping[str, Preset]) -> None:
-    for preset in presets.values():
-        for agent in plan.agents:
-            check_name(agent, preset)
+    """A task skips a scripted agent that it does not have. One that no task has is a mistake."""
+    for agent in plan.agents:
+        if agent not in BUILT_IN and not any(plan.plays(agent, p) for p in presets.values()):
+            check_name(agent, next(iter(presets.values())))
+    if plan.curriculum:
+        for preset in presets.values():
+            for agent in plan.agents:
+                check_name(agent, preset)
     if not _episode_count(plan, presets):
-        raise ScrubgymError("a real pair has no oracle: choose another agent")
+        if plan.agents == (ORACLE,):
+            raise ScrubgymError("a real pair has no oracle: choose another agent")
+        raise ScrubgymError(f"no task has the agent {' or '.join(plan.agents)}: choose another")
+
+
+def _pinned(plan: Plan, presets: Mapping[str, Preset]) -> Plan:
+    """The plan with all that its scores depend on, so that it cannot resume once that changes."""
+    digests = zip(presets, (source.digest() for source in plan.sources), strict=True)
+    versions = (preset.episode.detectors for preset in presets.values())
+    pins = {
+        "instances": {task: _first_instance(plan, preset) for task, preset in presets.items()},
+        "files": {task: digest for task, digest in digests if digest},
+        "detectors": next(filter(None, versions), None),
+    }
+    return plan.model_copy(update=pins)
 
 
 def _episode_count(plan: Plan, presets: Mapping[str, Preset]) -> int:
@@ -82,9 +104,9 @@ def _episode_count(plan: Plan, presets: Mapping[str, Preset]) -> int:
 
 
 def _first_instance(plan: Plan, preset: Preset) -> str:
-    env = Environment(preset, plan.reward)
-    env.reset(plan.first_seed, plan.split)
-    return f"{preset.version}:{env.identity.content_hash}"
+    with Environment(preset, plan.reward) as env:
+        env.reset(plan.first_seed, plan.split)
+        return f"{preset.version}:{env.identity.content_hash}"
 
 
 def _sweep(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]) -> Iterator[_Job]:
@@ -126,7 +148,7 @@ def _missing(
 
 def _play(evaluation: UUID, job: _Job) -> Iterator[tuple[str, Score]]:
     plan, split = job.plan, job.plan.split
-    preset = _preset(job.source, plan.instances[job.task])
+    preset = _preset(job.source, plan.files.get(job.task), evaluation)
     traces: Iterable[Trace]
     if job.agent == ORACLE:
         env = Environment(preset, plan.reward)
@@ -152,6 +174,11 @@ def _model(name: str, temperature: float, _evaluation: UUID) -> Agent:
 
 
 @lru_cache(maxsize=4)
-def _preset(source: Source, _instance: str) -> Preset:
-    """Reads a user's files once per process, and again if the plan says that they have changed."""
+def _preset(source: Source, digest: str | None, _evaluation: UUID) -> Preset:
+    """Reads a user's files once per process and evaluation, and only those of the plan."""
+    if source.digest() != digest:
+        raise ScrubgymError(
+            f"{source.pair or source.table or source.corpus} has changed since the run began, "
+            "or differs on a worker"
+        )
     return source.preset()

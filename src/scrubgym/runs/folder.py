@@ -68,9 +68,11 @@ class RunFolder:
     def _adopt(self, plan: Plan) -> None:
         if (self.path / "config.json").exists():
             if changed := plan.departures(self.plan()):
+                advice = "repeat its settings to resume it, or choose another folder"
+                if {"instances", "files", "detectors"}.issuperset(changed):
+                    advice = "its data or scrubgym has changed since, so choose another folder"
                 raise ScrubgymError(
-                    f"{self.path} holds a run with other {', '.join(changed)}: "
-                    "repeat its settings to resume it, or choose another folder"
+                    f"{self.path} holds a run with other {', '.join(changed)}: {advice}"
                 )
         elif self.traces_path.exists() or (self.path / "summary.json").exists():
             raise ScrubgymError(

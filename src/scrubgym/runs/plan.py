@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scrubgym.envs.episode import Preset
 from scrubgym.envs.registry import Source
-from scrubgym.runs.roster import BUILT_IN, ORACLE
+from scrubgym.runs.roster import BUILT_IN, ORACLE, is_model
 from scrubgym.seeds import Split
 
 DEFAULT_EPISODES = 20
@@ -30,14 +30,20 @@ class Plan(BaseModel):
     curriculum: bool = False
     """Plays the tasks as levels: each seed goes to the task that the agent has reached."""
     instances: dict[str, str] = {}
-    """By task, the hash of its first instance. A run does not resume on data that has changed."""
+    """By task, its version and the hash of its first instance."""
+    files: dict[str, str] = {}
+    """By task, the hash of the files that it is drawn from."""
+    detectors: str | None = None
+    """The version of the detectors, if a task depends on them."""
 
     def seeds(self, preset: Preset) -> range:
         return range(self.first_seed, self.first_seed + self._count(preset.fixed))
 
     def plays(self, agent: str, preset: Preset) -> bool:
-        """A real pair does not record what can be recovered, so it has no oracle."""
-        return not (preset.fixed and agent == ORACLE)
+        """Whether the task has this agent. A real pair records no faults, so it has no oracle."""
+        if agent == ORACLE:
+            return not preset.fixed
+        return is_model(agent) or agent in preset.episode.policies
 
     def departures(self, earlier: "Plan") -> list[str]:
         """The settings that keep it from resuming that plan. Seeds and samples may only grow."""
@@ -46,7 +52,10 @@ class Plan(BaseModel):
             "episodes": all(self._count(fixed) >= earlier._count(fixed) for fixed in kinds),
             "samples": self.samples >= earlier.samples,
         }
-        return [name for name, value in self if not fits.get(name, value == getattr(earlier, name))]
+        changed = [n for n, value in self if not fits.get(n, value == getattr(earlier, n))]
+        # Other tasks have other hashes too, and naming those would only hide the cause.
+        derived = ("instances", "files", "detectors") if "sources" in changed else ()
+        return [name for name in changed if name not in derived]
 
     def _count(self, fixed: bool) -> int:
         return self.episodes or (1 if fixed else DEFAULT_EPISODES)

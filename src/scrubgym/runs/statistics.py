@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Sequence
+from functools import cache
 from statistics import NormalDist, fmean, stdev
 
-from scipy.special import stdtrit
+import numpy as np
 
 Interval = tuple[float, float]
 
@@ -15,8 +16,20 @@ def mean_interval(values: Sequence[float]) -> Interval | None:
     """Student's interval for a mean. One value gives none."""
     if len(values) < 2:
         return None
-    half = float(stdtrit(len(values) - 1, 0.975)) * stdev(values) / math.sqrt(len(values))
+    half = _student_quantile(len(values) - 1) * stdev(values) / math.sqrt(len(values))
     return fmean(values) - half, fmean(values) + half
+
+
+@cache
+def _student_quantile(degrees: int) -> float:
+    """The t that holds 95% of Student's distribution between -t and t, to six digits.
+
+    With t = sqrt(degrees) tan(angle), the density of the angle is cos(angle) ** (degrees - 1).
+    """
+    widest = min(math.pi / 2, 10 / math.sqrt(degrees))  # No mass that counts lies beyond it.
+    angles = np.linspace(0, widest, 20_001)
+    mass = np.cumsum(np.cos((angles[1:] + angles[:-1]) / 2) ** (degrees - 1))
+    return math.sqrt(degrees) * math.tan(np.interp(0.95 * mass[-1], mass, angles[1:]))
 
 
 def rate_interval(rate: float, count: int) -> Interval:

@@ -1,7 +1,7 @@
 """From episodes to one row per task and agent."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -12,6 +12,9 @@ from scrubgym.runs.trace import Trace
 
 Key = tuple[str, str, int, int]
 """Task, agent, seed and sample."""
+
+_SHARE = "share/"
+"""Begins the name of a metric that gives the share restored of one kind of incident."""
 
 
 @dataclass(frozen=True)
@@ -25,12 +28,18 @@ class Score:
     steps: int
     metrics: Mapping[str, float]
     failure: str | None
+    origin: str | None = None
+
+    @property
+    def outcome(self) -> float:
+        """The `outcome` reward, whichever reward was paid."""
+        return self.metrics.get("outcome", self.total_reward)
 
     @classmethod
     def of(cls, trace: Trace) -> "Score":
         key = (trace.task, trace.agent, trace.seed, trace.sample)
         figures = trace.total_reward, trace.success, len(trace.steps), trace.metrics
-        return cls(key, trace.reward, *figures, trace.failure)
+        return cls(key, trace.reward, *figures, trace.failure, trace.origin)
 
 
 class Difference(BaseModel):
@@ -41,6 +50,16 @@ class Difference(BaseModel):
     return_interval: Interval | None
     success_rate: float
     success_interval: Interval | None
+    outcome: float | None = None
+    outcome_interval: Interval | None = None
+
+
+class Estimate(BaseModel):
+    """A mean over some of a row's seeds."""
+
+    seeds: int
+    mean: float
+    interval: Interval | None
 
 
 class Row(BaseModel):
@@ -64,12 +83,24 @@ class Row(BaseModel):
     mean_steps: float | None = None
     pass_at: dict[int, float] = {}
     versus: dict[str, Difference] = {}
+    outcome_interval: Interval | None = None
+    by_kind: dict[str, Estimate] = {}
+    """For each kind of incident, the share of its cells that were restored."""
+    by_table: dict[str, Estimate] = {}
+    """For each table or domain, the `outcome`."""
+    held_out: bool = True
+    """False for a task on one table, whose test instances share their rows with train's."""
 
 
 _BySeed = Mapping[int, Sequence[Score]]
 
 
-def summarise(scores: Iterable[Score], tasks: Sequence[str], agents: Sequence[str]) -> list[Row]:
+def summarise(
+    scores: Iterable[Score],
+    tasks: Sequence[str],
+    agents: Sequence[str],
+    not_held_out: Collection[str] = (),
+) -> list[Row]:
     """The same rows, to the last digit, in whatever order the episodes ended."""
     played: dict[tuple[str, str], list[Score]] = defaultdict(list)
     for score in sorted(scores, key=lambda score: score.key):
@@ -80,7 +111,8 @@ def summarise(scores: Iterable[Score], tasks: Sequence[str], agents: Sequence[st
         for agent, mine in present.items():
             others = ((name, _difference(mine, theirs)) for name, theirs in present.items())
             versus = {name: gap for name, gap in others if gap and name != agent}
-            rows.append(_row(played[task, agent], mine).model_copy(update={"versus": versus}))
+            context = {"versus": versus, "held_out": task not in not_held_out}
+            rows.append(_row(played[task, agent], mine).model_copy(update=context))
     return rows
 
 
@@ -92,12 +124,36 @@ def _by_seed(scores: Iterable[Score]) -> _BySeed:
     return seeds
 
 
-def _returns(seeds: _BySeed) -> dict[int, float]:
-    return {seed: fmean(s.total_reward for s in samples) for seed, samples in seeds.items()}
+def _means(seeds: _BySeed, figure: str) -> dict[int, float]:
+    """For each seed, the mean over its samples of one attribute of their scores."""
+    return {seed: fmean(getattr(s, figure) for s in samples) for seed, samples in seeds.items()}
 
 
-def _successes(seeds: _BySeed) -> dict[int, float]:
-    return {seed: fmean(s.success for s in samples) for seed, samples in seeds.items()}
+def _breakdown(
+    seeds: _BySeed, figures: Callable[[Score], Mapping[str, float]]
+) -> dict[str, Estimate]:
+    """The mean of each named figure, over the seeds whose episodes have it."""
+    values: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for seed, samples in seeds.items():
+        for score in samples:
+            for name, value in figures(score).items():
+                values[name][seed].append(value)
+    estimates = {}
+    for name in sorted(values):
+        means = [fmean(samples) for samples in values[name].values()]
+        estimates[name] = Estimate(
+            seeds=len(means), mean=fmean(means), interval=mean_interval(means)
+        )
+    return estimates
+
+
+def _shares(score: Score) -> dict[str, float]:
+    metrics = score.metrics.items()
+    return {name.removeprefix(_SHARE): x for name, x in metrics if name.startswith(_SHARE)}
+
+
+def _outcome_of_origin(score: Score) -> dict[str, float]:
+    return {} if score.origin is None else {score.origin: score.outcome}
 
 
 def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
@@ -113,15 +169,20 @@ def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
     )
     if not scored:
         return counts
-    returns, rate = list(_returns(seeds).values()), fmean(_successes(seeds).values())
+    returns = list(_means(seeds, "total_reward").values())
+    rate = fmean(_means(seeds, "success").values())
     tries = [(len(samples), sum(s.success for s in samples)) for samples in seeds.values()]
-    names = dict.fromkeys(name for score in scored for name in score.metrics)
+    graded = dict.fromkeys(name for score in scored for name in score.metrics)
+    names = [name for name in graded if not name.startswith(_SHARE)]
     metrics = {n: fmean(s.metrics[n] for s in scored if n in s.metrics) for n in names}
     estimates = {
         "success_rate": rate,
         "success_interval": rate_interval(rate, len(seeds)),
         "mean_return": fmean(returns),
         "return_interval": mean_interval(returns),
+        "outcome_interval": mean_interval(list(_means(seeds, "outcome").values())),
+        "by_kind": _breakdown(seeds, _shares),
+        "by_table": _breakdown(seeds, _outcome_of_origin),
         "mean_steps": fmean(score.steps for score in scored),
         "pass_at": {
             k: fmean(pass_at(k, *counted) for counted in tries) for k in range(1, min(tries)[0] + 1)
@@ -133,16 +194,18 @@ def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
 def _difference(mine: _BySeed, theirs: _BySeed) -> Difference | None:
     if not (shared := [seed for seed in mine if seed in theirs]):
         return None
-    returns = _gaps(_returns(mine), _returns(theirs), shared)
-    successes = _gaps(_successes(mine), _successes(theirs), shared)
+
+    def gaps(figure: str) -> list[float]:
+        own, other = _means(mine, figure), _means(theirs, figure)
+        return [own[seed] - other[seed] for seed in shared]
+
+    returns, successes, outcomes = gaps("total_reward"), gaps("success"), gaps("outcome")
     return Difference(
         seeds=len(shared),
         mean_return=fmean(returns),
         return_interval=mean_interval(returns),
         success_rate=fmean(successes),
         success_interval=mean_interval(successes),
+        outcome=fmean(outcomes),
+        outcome_interval=mean_interval(outcomes),
     )
-
-
-def _gaps(mine: Mapping[int, float], theirs: Mapping[int, float], seeds: list[int]) -> list[float]:
-    return [mine[seed] - theirs[seed] for seed in seeds]

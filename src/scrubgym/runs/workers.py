@@ -58,6 +58,11 @@ def _local(count: int) -> Iterator[Executor]:
 def _serve_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends the worker if the parent is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    exit_with_parent()
+
+
+def exit_with_parent() -> None:
+    """In a process that `multiprocessing` started, ends it as soon as its parent has gone."""
 
     def watch() -> None:
         if parent := multiprocessing.parent_process():

@@ -4,15 +4,28 @@ import json
 import os
 import sys
 import time
+from dataclasses import replace
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from scrubgym.cli import options
-from scrubgym.errors import invalid
+from scrubgym.errors import ScrubgymError, invalid
 
 app = typer.Typer()
+
+_DIFFICULTY = "Difficulty (for every task named)"
+
+
+class Breakdown(StrEnum):
+    KIND = "kind"
+    TABLE = "table"
+
+
+def _difficulty(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel=_DIFFICULTY, show_default=False)
 
 
 @app.command("eval")
@@ -49,19 +62,37 @@ def evaluate(
         Path | None, typer.Option(metavar="DIR", help="The run folder. Name it again to resume.")
     ] = None,
     as_json: options.Json = False,
+    corpus: options.Corpus = None,
+    by: Annotated[
+        list[Breakdown] | None,
+        typer.Option(help="Also print results by kind of incident, or by table. Repeatable."),
+    ] = None,
+    rows: Annotated[int | None, _difficulty("Rows in each instance.")] = None,
+    columns: Annotated[int | None, _difficulty("Columns in each instance of sql.")] = None,
+    incidents: Annotated[int | None, _difficulty("Incidents in each instance of sql.")] = None,
+    kinds: Annotated[str | None, _difficulty("Kinds of fault, as names joined by +.")] = None,
+    rate: Annotated[float | None, _difficulty("The share of faulty cells in repair.")] = None,
+    domain: Annotated[str | None, _difficulty("The generated domain to draw from.")] = None,
 ) -> None:
     """Measure agents on the same seeds. With no task named, on every task."""
     from pydantic import ValidationError
 
+    from scrubgym.cli import scoreboard
     from scrubgym.cli.display import progress_bar
-    from scrubgym.cli.scoreboard import print_rows
+    from scrubgym.envs.registry import join_id, presets
     from scrubgym.runs import evaluation, roster
     from scrubgym.runs.plan import Plan
     from scrubgym.runs.workers import Workers
 
+    sources = options.sources(tasks, pairs, tables, target, corpus)
+    difficulty = {"rows": rows, "columns": columns, "incidents": incidents}
+    if suffix := join_id("", difficulty | {"kinds": kinds, "rate": rate, "domain": domain}):
+        if not (tasks or corpus) or any(source.task is None for source in sources):
+            raise ScrubgymError("a difficulty parameter varies a level: name one with --task")
+        sources = [replace(source, task=f"{source.task}{suffix}") for source in sources]
     try:
         plan = Plan(
-            sources=tuple(options.sources(tasks, pairs, tables, target)),
+            sources=tuple(sources),
             agents=tuple(agents or roster.BUILT_IN),
             episodes=episodes,
             first_seed=first_seed,
@@ -76,16 +107,20 @@ def evaluate(
     out = out or Path("runs", f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}")
     try:
         with progress_bar("episodes") as progress:
-            rows = evaluation.evaluate(plan, out, Workers(workers, cluster), progress)
+            results = evaluation.evaluate(plan, out, Workers(workers, cluster), progress)
     except KeyboardInterrupt:
         print(f"Interrupted. To resume, repeat the command with --out {out}", file=sys.stderr)
         raise typer.Exit(130) from None
     if as_json:
-        print(json.dumps([row.model_dump(mode="json") for row in rows], indent=2))
+        print(json.dumps([row.model_dump(mode="json") for row in results], indent=2))
     else:
-        print_rows(rows, samples)
+        scoreboard.print_rows(results, samples)
+        for breakdown in dict.fromkeys(by or ()):
+            scoreboard.print_breakdown(results, breakdown.value)
+    for caveat in scoreboard.caveats(results, presets()):
+        print(f"scrubgym: warning: {caveat}", file=sys.stderr)
     print(f"Run folder: {out}", file=sys.stderr)
-    if errored := [row for row in rows if row.errored]:
+    if errored := [row for row in results if row.errored]:
         print(
             f"{sum(row.errored for row in errored)} episodes errored and are not scored "
             f"({errored[0].failure}). To retry them, repeat the command with --out {out}",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scrubgym.cli.options import Reward, SplitName, Target, Temperature
+from scrubgym.cli.options import Corpus, Reward, SplitName, Target, Temperature
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
@@ -30,16 +30,19 @@ def play(
     pair: Annotated[Path | None, typer.Option(help="Play a dirty and clean pair.")] = None,
     table: Annotated[Path | None, typer.Option(help="Play your own clean table.")] = None,
     target: Target = None,
+    corpus: Corpus = None,
 ) -> None:
     """Watch an agent play one episode, or play it yourself."""
     from scrubgym.actions import as_json
-    from scrubgym.envs.registry import make
+    from scrubgym.envs.registry import NOT_HELD_OUT, make
     from scrubgym.runs.rollout import Game
 
-    env = make(task, reward=reward, pair=pair, table=table, target=target)
+    env = make(task, reward=reward, pair=pair, table=table, target=target, corpus=corpus)
     game = Game(env, agent or "person", seed, split.value)
     replies = _replies(game, env, agent, temperature)
     print(f"{env.preset.id}, seed {game.identity.seed}, {env.reward} reward")
+    if split == SplitName.TEST and not env.preset.held_out:
+        print(f"scrubgym: warning: {env.preset.id}: {NOT_HELD_OUT}", file=sys.stderr)
     if not agent:
         print(env.instructions)
     print(f"\n{game.last.text}")
