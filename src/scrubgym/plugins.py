@@ -4,7 +4,7 @@ from functools import cache
 from importlib.metadata import entry_points
 from typing import Any, Literal
 
-Group = Literal["environments", "domains", "corruptions", "detectors"]
+Group = Literal["environments", "domains", "corruptions", "detectors", "ops"]
 
 
 @cache

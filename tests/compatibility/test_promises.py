@@ -56,12 +56,11 @@ def test_a_stored_run_opens_whole(path):
 
 
 @each("run-*")
-def test_a_stored_trace_of_a_current_task_version_earns_the_same_again(path):
+def test_a_stored_trace_earns_the_same_again(path):
     # In `repair`, `apply 1` means what today's detectors find first, and those improve.
     for trace in (trace for trace in RunFolder(path).traces() if trace.env != "repair"):
         env = scrubgym.make(trace.task, reward=trace.reward)
-        if env.preset.version == trace.version:
-            assert replay(trace, env).total_reward == pytest.approx(trace.total_reward)
+        assert replay(trace, env).total_reward == pytest.approx(trace.total_reward)
 
 
 @each("recipe-*")

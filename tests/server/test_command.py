@@ -5,6 +5,7 @@ import httpx
 import pytest
 from openenv.core import GenericEnvClient
 
+from benchmarks.server.process import SERVE, launched
 from benchmarks.server.sessions import mismatched, play
 from scrubgym.client import connect
 from scrubgym.envs.registry import presets
@@ -38,12 +39,18 @@ def test_a_users_data_comes_first_and_under_its_environments_path(users_url):
         assert env.step("submit").done
 
 
-def test_several_workers_serve_sockets_and_refuse_plain_episodes(monkeypatch):
+def test_several_workers_serve_sockets_only_and_end_with_a_killed_parent(monkeypatch):
     monkeypatch.setenv("SCRUBGYM_TOKEN", "sesame")
-    with serving("--workers", 2, env={"SCRUBGYM_TOKEN": "sesame"}) as url:
+    with launched(*SERVE, "--workers", 2, env={"SCRUBGYM_TOKEN": "sesame"}) as (url, parent):
         assert not mismatched(play(url, ["null_hunter"], 8))
         assert httpx.post(f"{url}/reset", trust_env=False).status_code == 401
         refused = httpx.post(f"{url}/reset", auth=("", "sesame"), trust_env=False)
+        workers = parent.children()
+        parent.kill()
+        parent.stdout.read()  # Returns once every worker has let go of the pipe.
+    assert len(workers) >= 2
+    with pytest.raises(httpx.TransportError):
+        httpx.get(f"{url}/health", trust_env=False)
     assert refused.status_code == 409
     assert "--workers 1" in refused.json()["detail"]
 

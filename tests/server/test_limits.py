@@ -1,3 +1,4 @@
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -104,3 +105,29 @@ def test_a_broken_environment_tells_an_http_caller_nothing(toy_url):
         failed = http.post("/step", json="crash")
     assert failed.status_code == 500
     assert "secret" not in failed.text
+
+
+def test_a_client_that_stops_reading_loses_its_session_at_the_idle_limit():
+    with threaded(toy.tasks(), max_sessions=1, idle_seconds=0.5) as url:
+        with raw_socket(url, max_queue=1, close_timeout=0.1) as deaf:
+            deaf("reset")
+            for _ in range(9):  # Their answers are more than the sockets' buffers hold.
+                deaf.socket.send(json.dumps({"type": "step", "data": "shout"}))
+            for _ in range(300):
+                with raw_socket(url) as later:
+                    if later("reset")["type"] == "observation":
+                        return
+                time.sleep(0.1)
+        pytest.fail("the session was never freed")
+
+
+def test_closing_a_socket_during_a_step_logs_nothing(capfd):
+    toy.stuck.clear(), toy.release.clear()
+    with threaded(toy.tasks()) as url:
+        with raw_socket(url) as ask:
+            ask("reset")
+            ask.socket.send(json.dumps({"type": "step", "data": "hang"}))
+            assert toy.stuck.wait(60)
+        toy.release.set()
+    toy.stuck.clear(), toy.release.clear()
+    assert capfd.readouterr().err == ""

@@ -2,6 +2,7 @@ import httpx
 import pytest
 
 import scrubgym
+from scrubgym.client import connect
 from scrubgym.envs.registry import presets
 
 TASKS = sorted({preset.env: task for task, preset in reversed(presets().items())}.values())
@@ -124,3 +125,32 @@ def test_swagger_loads_nothing_from_another_host(http, mount):
     assert f"{mount}/openapi.json" in page
     script = page.split('<script src="')[1].split('"')[0]
     assert "SwaggerUIBundle" in http.get(script).text
+
+
+def test_a_reset_takes_difficulty_parameters_in_its_body_query_or_id(http, server_url):
+    local = scrubgym.make("repair_easy", rows=30, kinds=["typo", "duplicate"])
+    expected = local.reset(seed=2).text
+    body = {"task_id": "repair_easy", "seed": 2, "rows": 30, "kinds": ["typo", "duplicate"]}
+    answers = [
+        http.post("/reset", json=body),
+        http.post("/reset", json={"task_id": local.preset.id, "seed": 2}),
+        http.post("/reset?task_id=repair_easy&seed=2&rows=30&kinds=typo+duplicate"),
+    ]
+    assert [a.json()["observation"]["metadata"]["text"] for a in answers] == [expected] * 3
+    with connect(server_url, local.preset.id) as remote:
+        assert (remote.reset(seed=2).text, remote.identity) == (expected, local.identity)
+
+
+@pytest.mark.parametrize("task", ["repair_easy,table=orders.csv", "repair_easy,task=x"])
+def test_an_id_cannot_name_a_file_or_another_argument(http, task):
+    assert http.post("/reset", json={"task_id": task}).status_code == 400
+
+
+@pytest.mark.parametrize("task", ["repair_easy", "task_1_easy", "null_hunter"])
+def test_a_client_is_told_the_instructions(http, task):
+    env = scrubgym.make(task)
+    begun = http.post("/reset", json={"task_id": task, "seed": 0}).json()
+    assert begun["observation"]["metadata"]["instructions"] == env.instructions
+    own = http.get(f"/envs/{env.preset.env}/schema").json()
+    assert own["action"]["description"] == env.instructions
+    assert env.instructions in http.get("/schema").json()["action"]["description"]

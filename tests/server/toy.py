@@ -50,6 +50,8 @@ class Toy(Episode[Command]):
                 return Move(finished=True)
             case "numpy":
                 self.said = [np.int64(3), np.bool_(True), np.float32("nan")]
+            case "shout":
+                self.said = "A" * 4_000_000
             case "nan":
                 return Move({"added": float("nan")})
             case "crash":

@@ -1,9 +1,10 @@
 """Options that several commands share."""
 
+import json
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,6 +17,16 @@ if TYPE_CHECKING:
 class SplitName(StrEnum):
     TRAIN = "train"
     TEST = "test"
+
+
+def _json_object(text: str) -> dict[str, Any]:
+    try:
+        fields = json.loads(text)
+    except ValueError as error:
+        raise typer.BadParameter(f"it is not JSON: {error}") from None
+    if not isinstance(fields, dict):
+        raise typer.BadParameter("it must be a JSON object")
+    return fields
 
 
 Tasks = Annotated[
@@ -53,6 +64,19 @@ Reward = Annotated[
     str | None, typer.Option(help="classic or outcome. By default, classic where there is one.")
 ]
 Temperature = Annotated[float, typer.Option(min=0, help="For models. At 0 they decode greedily.")]
+History = Annotated[
+    bool,
+    typer.Option("--history", help="Let agents see their earlier steps, as they always do in sql."),
+]
+MaxTokens = Annotated[int | None, typer.Option(min=1, help="The limit on a model's reply.")]
+ExtraBody = Annotated[
+    Any,
+    typer.Option(
+        metavar="JSON",
+        parser=_json_object,
+        help='Further request fields for openai:, such as {"reasoning_effort": "low"}.',
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, and nothing else.")]
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
+from scrubgym.agents.conversation import describe_incomplete
 from scrubgym.cli.display import print_records
 from scrubgym.envs.episode import Preset
 from scrubgym.envs.registry import NOT_HELD_OUT
@@ -66,6 +67,9 @@ def caveats(rows: Sequence[Row], presets: Mapping[str, Preset]) -> Iterator[str]
             f"the classic reward of {', '.join(farmable)} can be earned without repairing: "
             "compare and train by outcome (--reward outcome)"
         )
+    for row in rows:
+        if row.incomplete_replies:
+            yield f"{row.agent} on {row.task}: {describe_incomplete(row.incomplete_replies)}"
     for task in dict.fromkeys(row.task for row in rows if not row.held_out):
         yield f"{task}: {NOT_HELD_OUT}"
 

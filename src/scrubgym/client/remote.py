@@ -11,7 +11,7 @@ from scrubgym.actions import MAX_REPLY_CHARS, Action, TooLong, as_json
 from scrubgym.client.link import Dropped, Full, Link
 from scrubgym.client.wire import Reset, decode
 from scrubgym.envs.environment import NOT_BEGUN, OVER, Identity, OutOfTurn, Step, chosen_reward
-from scrubgym.envs.registry import find_environment, pick
+from scrubgym.envs.registry import find_environment, pick, split_id
 from scrubgym.errors import Mistake, ScrubgymError
 from scrubgym.seeds import Split
 
@@ -38,7 +38,9 @@ class RemoteEnvironment:
     """Plays instances of one task over a WebSocket. Make one with `connect`."""
 
     def __init__(self, link: Link, task: str, reward: str | None, patience: float) -> None:
-        self.listing = pick(task, {listing.id: listing for listing in link.listings()})
+        offered = {listing.id: listing for listing in link.listings()}
+        self.listing = pick(split_id(task, offered)[0], offered)
+        self._task = task
         self.reward = chosen_reward(task, self.listing.rewards, reward)
         episode = find_environment(self.listing.env)
         self.instructions, self._model = episode.instructions, episode.observation_model
@@ -51,16 +53,20 @@ class RemoteEnvironment:
     @property
     def identity(self) -> Identity:
         self._require_episode()
-        return Identity(**self._opening["observation"]["metadata"]["identity"])
+        _, request = self._history[0]
+        identity = self._opening["observation"]["metadata"]["identity"]
+        return Identity(**identity | {"seed": request["seed"]})
 
     def reset(self, seed: int | None = None, split: Split = "train") -> Step:
         """Begins the instance that the seed and split fix. With no seed, one is picked."""
         # Picked on this side, since restoring the episode needs it.
         seed = secrets.randbits(31) if seed is None else seed
-        arguments = {"task_id": self.listing.id, "seed": seed, "split": split}
+        arguments = {"task_id": self._task, "seed": seed, "split": split}
         request = Reset.read({**as_json(arguments), "reward": self.reward})
-        step = self._advance([], ("reset", request.model_dump()))
+        step = self._advance([], ("reset", request.model_dump(exclude_none=True)))
         self._opening = self._answer
+        sent = self._opening["observation"]["metadata"].get("instructions")
+        self.instructions = sent or self.instructions
         return step
 
     def step(self, action: Action) -> Step:

@@ -33,6 +33,18 @@ class Reset(BaseModel):
     split: Split = "train"
     reward: Name | None = None
     episode_id: Name | None = None
+    rows: StrictInt | None = None
+    columns: StrictInt | None = None
+    incidents: StrictInt | None = None
+    kinds: StrictInt | Name | Annotated[list[Name], Field(max_length=64)] | None = None
+    rate: Annotated[FiniteFloat, Field(strict=True)] | None = None
+    domain: Name | None = None
+
+    @property
+    def difficulty(self) -> dict[str, Any]:
+        """The difficulty parameters that were given, as `scrubgym.make` takes them."""
+        names = {"rows", "columns", "incidents", "kinds", "rate", "domain"}
+        return self.model_dump(include=names, exclude_none=True)
 
     @classmethod
     def read(cls, arguments: object) -> Self:
@@ -63,6 +75,10 @@ class Listing(BaseModel):
     rewards: tuple[str, ...] = Field(description="The first is the default.")
 
 
+class WireIdentity(Identity):
+    seed: int | None = Field(description="Null from a server that runs with `--protocol-only`.")  # type: ignore[assignment]
+
+
 class Metadata(BaseModel):
     """What a step holds beside the environment's own fields."""
 
@@ -72,10 +88,13 @@ class Metadata(BaseModel):
     success: bool
     error: str | None = Field(description="What was wrong with the action, if it was refused.")
     metrics: dict[str, float | None] = Field(description="The grader's figures, at the end.")
-    identity: Identity | None = Field(description="Which episode has begun. Only a reset has it.")
+    identity: WireIdentity | None = Field(description="On a reset, which episode has begun.")
+    instructions: str | None = Field(None, description="On a reset, the prompt for a model.")
 
 
-def encode(step: Step, identity: Identity | None = None) -> dict[str, Any]:
+def encode(
+    step: Step, identity: WireIdentity | None = None, instructions: str | None = None
+) -> dict[str, Any]:
     """The step as `{"observation", "reward", "done"}`, in plain values."""
     metadata = Metadata(
         text=step.text,
@@ -85,6 +104,7 @@ def encode(step: Step, identity: Identity | None = None) -> dict[str, Any]:
         error=step.error,
         metrics=dict(step.metrics),
         identity=identity,
+        instructions=instructions,
     )
     # The fallback is for NumPy scalars, which Pydantic lets into a model and then cannot write.
     fields = step.observation.model_dump(mode="json", fallback=lambda scalar: scalar.item())

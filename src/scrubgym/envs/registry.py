@@ -42,11 +42,24 @@ def by_id(offered: Iterable[Preset]) -> dict[str, Preset]:
     return named
 
 
-def find(task: str, offered: Mapping[str, Preset] | None = None) -> Preset:
-    """The task with this id, which may be a varied one, among `offered` or the registered."""
+def find(
+    task: str,
+    offered: Mapping[str, Preset] | None = None,
+    parameters: Mapping[str, Any] | None = None,
+) -> Preset:
+    """The task with this id among `offered`, by default the registered ones.
+
+    Difficulty parameters may stand in the id, or beside it.
+    """
     offered = presets() if offered is None else offered
-    name, parameters = split_id(task, offered)
-    return varied(pick(name, offered), parameters)
+    name, in_id = split_id(task, offered)
+    return varied(pick(name, offered), _merged(in_id, parameters or {}))
+
+
+def _merged(in_id: dict[str, Any], beside: Mapping[str, Any]) -> dict[str, Any]:
+    if twice := in_id.keys() & beside.keys():
+        raise ScrubgymError(f"{min(twice)} is given twice")
+    return {**in_id, **beside}
 
 
 def pick(task: str, offered: Mapping[str, T]) -> T:
@@ -71,7 +84,7 @@ def split_id(task: str, offered: Iterable[str] = ()) -> tuple[str, dict[str, Any
             raise ScrubgymError(f"{setting[:60]!r} is not a parameter; write it as in rows=100")
         if key in parameters:
             raise ScrubgymError(f"{key[:60]} is given twice")
-        parameters[key] = _parameter_value(text)
+        parameters[key] = parameter_value(text)
     return name, parameters
 
 
@@ -84,7 +97,8 @@ def join_id(task: str, parameters: Mapping[str, Any]) -> str:
     return task
 
 
-def _parameter_value(text: str) -> int | float | str | list[str]:
+def parameter_value(text: str) -> int | float | str | list[str]:
+    """A difficulty parameter as an id spells it: a number, a name, or names joined by `+`."""
     for number in (int, float):
         with suppress(ValueError):
             return number(text)
@@ -213,10 +227,8 @@ def make(
     in_id: dict[str, Any] = {}
     if task is not None:
         task, in_id = split_id(task, presets())
-    if twice := in_id.keys() & parameters.keys():
-        raise ScrubgymError(f"{min(twice)} is given twice")
     source = Source(task, _path(pair), _path(table), target, _path(corpus))
-    return Environment(varied(source.preset(), in_id | parameters), reward)
+    return Environment(varied(source.preset(), _merged(in_id, parameters)), reward)
 
 
 def _path(given: str | os.PathLike[str] | None) -> Path | None:

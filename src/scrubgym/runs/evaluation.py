@@ -4,7 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
+from threading import Condition
 from uuid import UUID, uuid4
+
+from cachetools import LRUCache, cached
 
 from scrubgym.agents.base import Agent
 from scrubgym.agents.models import load_model_agent
@@ -15,7 +18,7 @@ from scrubgym.envs.registry import Source, by_id
 from scrubgym.errors import ScrubgymError
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.plan import Plan
-from scrubgym.runs.rollout import Game, follow, rollout
+from scrubgym.runs.rollout import Rollout, follow, rollout
 from scrubgym.runs.roster import BUILT_IN, ORACLE, check_name, is_model, load_agent
 from scrubgym.runs.summary import Key, Row, Score, summarise
 from scrubgym.runs.trace import Trace
@@ -54,7 +57,7 @@ def evaluate(
     with folder.recording(plan) as store:
         stored = (Score.of(trace) for trace in folder.traces())
         scores = {score.key: score for score in stored if score.failure is None}
-        schedule = _climb if plan.curriculum else _sweep
+        schedule = _follow_curriculum if plan.curriculum else _sweep
         # A curriculum picks each job from the results so far, so its jobs cannot run side by side.
         workers = workers if workers and not plan.curriculum else Workers()
         for line, score in workers.run(partial(_play, uuid4()), schedule(plan, presets, scores)):
@@ -125,7 +128,9 @@ def _sweep(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score])
                     yield from _missing(plan, task, agent, seeds[start : start + size], done)
 
 
-def _climb(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]) -> Iterator[_Job]:
+def _follow_curriculum(
+    plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]
+) -> Iterator[_Job]:
     for agent in plan.agents:
         curriculum = Curriculum(list(presets))
         for seed in plan.seeds(presets[curriculum.task]):
@@ -153,24 +158,29 @@ def _play(evaluation: UUID, job: _Job) -> Iterator[tuple[str, Score]]:
     if job.agent == ORACLE:
         env = Environment(preset, plan.reward)
         oracle = preset.episode.oracle
-        traces = (follow(env, oracle, ORACLE, seed, split, n) for seed, n in job.episodes)
+        traces = (
+            follow(env, oracle, ORACLE, seed, split, sample, plan.history)
+            for seed, sample in job.episodes
+        )
     else:
-        games = (
-            Game(Environment(preset, plan.reward), job.agent, seed, split, sample)
+        episodes = (
+            Rollout(Environment(preset, plan.reward), job.agent, seed, split, sample, plan.history)
             for seed, sample in job.episodes
         )
         if is_model(job.agent):
-            traces = rollout(games, _model(job.agent, plan.temperature, evaluation))
+            traces = rollout(episodes, _model(job.agent, plan, evaluation))
         else:
-            traces = rollout(games, load_agent(job.agent, preset))
+            traces = rollout(episodes, load_agent(job.agent, preset))
     for trace in traces:
         yield trace.model_dump_json(), Score.of(trace)
 
 
-@lru_cache(maxsize=1)
-def _model(name: str, temperature: float, _evaluation: UUID) -> Agent:
+@cached(LRUCache(1), key=lambda name, _, evaluation: (name, evaluation), condition=Condition())
+def _model(name: str, plan: Plan, _evaluation: UUID) -> Agent:
     """By the next evaluation, the same name may stand for other weights or another endpoint."""
-    return load_model_agent(name, temperature)
+    return load_model_agent(
+        name, plan.temperature, max_tokens=plan.max_tokens, extra_body=plan.extra_body
+    )
 
 
 @lru_cache(maxsize=4)

@@ -1,6 +1,6 @@
 """What an evaluation plays."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -29,6 +29,12 @@ class Plan(BaseModel):
     reward: str | None = None
     curriculum: bool = False
     """Plays the tasks as levels: each seed goes to the task that the agent has reached."""
+    history: bool = False
+    """Plays every task as a conversation, and not only those that need one."""
+    max_tokens: int | None = Field(default=None, ge=1)
+    """The limit on a model's reply."""
+    extra_body: dict[str, Any] | None = None
+    """Further fields of each request to an endpoint."""
     instances: dict[str, str] = {}
     """By task, its version and the hash of its first instance."""
     files: dict[str, str] = {}

@@ -1,8 +1,8 @@
 """From episodes to one row per task and agent."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import fmean
 
 from pydantic import BaseModel, ConfigDict
@@ -29,6 +29,7 @@ class Score:
     metrics: Mapping[str, float]
     failure: str | None
     origin: str | None = None
+    incomplete_replies: Counter[str] = field(default_factory=Counter)
 
     @property
     def outcome(self) -> float:
@@ -39,7 +40,9 @@ class Score:
     def of(cls, trace: Trace) -> "Score":
         key = (trace.task, trace.agent, trace.seed, trace.sample)
         figures = trace.total_reward, trace.success, len(trace.steps), trace.metrics
-        return cls(key, trace.reward, *figures, trace.failure, trace.origin)
+        return cls(
+            key, trace.reward, *figures, trace.failure, trace.origin, trace.incomplete_replies()
+        )
 
 
 class Difference(BaseModel):
@@ -88,6 +91,8 @@ class Row(BaseModel):
     """For each kind of incident, the share of its cells that were restored."""
     by_table: dict[str, Estimate] = {}
     """For each table or domain, the `outcome`."""
+    incomplete_replies: dict[str, int] = {}
+    """By finish reason, the model's replies that were cut off, filtered or refused."""
     held_out: bool = True
     """False for a task on one table, whose test instances share their rows with train's."""
 
@@ -181,6 +186,7 @@ def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
         "mean_return": fmean(returns),
         "return_interval": mean_interval(returns),
         "outcome_interval": mean_interval(list(_means(seeds, "outcome").values())),
+        "incomplete_replies": sum((s.incomplete_replies for s in scored), Counter[str]()),
         "by_kind": _breakdown(seeds, _shares),
         "by_table": _breakdown(seeds, _outcome_of_origin),
         "mean_steps": fmean(score.steps for score in scored),

@@ -17,28 +17,25 @@ from scrubgym.server.session import PublicState, Session
 from scrubgym.server.settings import Settings
 from scrubgym.server.sockets import SocketScreen
 from scrubgym.server.store import Store
-from scrubgym.server.turns import Turns
 
 
 def create_app(settings: Settings | None = None, tasks: dict[str, Preset] | None = None) -> FastAPI:
     """Serves `tasks`, by default the registered ones and the settings' sources."""
     settings = settings or Settings()
     tasks = tasks or settings.tasks()
-    sessions = Store[Session](settings, lambda session: session.in_play)
-    turns = Turns(settings.max_sessions)
-    app = _serving("scrubgym", tasks, sessions, turns)
-    dashboard.install(app)
+    sessions = Store[Session](settings, lambda session: session.in_play, Session.close)
+    app = _serving("scrubgym", tasks, sessions)
+    if not settings.protocol_only:
+        dashboard.install(app)
     for name in dict.fromkeys(preset.env for preset in tasks.values()):
         own = {task: preset for task, preset in tasks.items() if preset.env == name}
-        app.mount(f"/envs/{name}", _serving(name, own, sessions, turns))
+        app.mount(f"/envs/{name}", _serving(name, own, sessions))
     app.add_middleware(SocketScreen, settings)
     app.add_middleware(Guard, settings)
     return app
 
 
-def _serving(
-    name: str, tasks: dict[str, Preset], sessions: Store[Session], turns: Turns
-) -> FastAPI:
+def _serving(name: str, tasks: dict[str, Preset], sessions: Store[Session]) -> FastAPI:
     app = FastAPIOffline(
         title=name,
         version=scrubgym.__version__,
@@ -50,9 +47,10 @@ def _serving(
     refusals.install(app)
     episodes = list(dict.fromkeys(preset.episode for preset in tasks.values()))
     actions, observations = schemas.action_type(episodes), schemas.observation_type(episodes)
+    instructions = schemas.instructions(episodes)
     framework = HTTPEnvServer(
-        partial(OpenEnvEnvironment, tasks, name, turns),
-        schemas.publishing(schemas.WireAction, actions, "validation"),
+        partial(OpenEnvEnvironment, tasks, name, sessions.settings.protocol_only),
+        schemas.publishing(schemas.WireAction, actions, "validation", instructions),
         schemas.publishing(schemas.WireObservation, observations, "serialization"),
         max_concurrent_envs=sessions.settings.max_sessions,
         env_name=name,
@@ -64,6 +62,8 @@ def _serving(
     app.router.routes[:] = [r for r in app.router.routes if getattr(r, "path", "") != "/mcp"]
     app.post("/mcp", tags=["Environment Info"])(mcp)
     app.include_router(plain.router)
+    if not sessions.settings.protocol_only:
+        app.include_router(plain.auto_router)
     describe_bodies(app, tasks, actions)
     return app
 

@@ -12,6 +12,7 @@ from uvicorn.supervisors import Multiprocess
 
 from scrubgym.envs.episode import Preset
 from scrubgym.errors import ScrubgymError
+from scrubgym.runs.workers import exit_with_parent
 from scrubgym.server.settings import MAX_MESSAGE_BYTES, Settings
 
 
@@ -46,6 +47,8 @@ def configure(factory: "partial[ASGIApp]", workers: int = 1) -> uvicorn.Config:
 
 
 def _load(settings: Settings, tasks: dict[str, Preset] | None = None) -> ASGIApp:
+    if settings.workers > 1:
+        exit_with_parent()
     from scrubgym.server.app import create_app  # OpenEnv takes seconds, and the parent needs none.
 
     app = create_app(settings, tasks)

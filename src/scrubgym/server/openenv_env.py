@@ -1,6 +1,5 @@
 """scrubgym's tasks as an OpenEnv `Environment`, with its task API and rubrics."""
 
-from functools import partial
 from typing import Any
 
 from openenv.core.env_server.interfaces import Environment
@@ -15,7 +14,6 @@ from scrubgym.seeds import SPLITS
 from scrubgym.server.rubrics import Reward
 from scrubgym.server.schemas import WireAction, WireObservation
 from scrubgym.server.session import PublicState, Session
-from scrubgym.server.turns import Turns
 
 LISTED_SEEDS = 100
 """Seeds never run out, but the task API wants a finite list."""
@@ -30,12 +28,11 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
         self,
         tasks: dict[str, Preset] | None = None,
         name: str = "scrubgym",
-        turns: Turns | None = None,
+        hide_seed: bool = False,
     ) -> None:
         super().__init__()
         self.name = name
-        self._turns = turns or Turns()
-        self._session = Session(tasks or presets())
+        self._session = Session(tasks or presets(), hide_seed)
         self._scored: tuple[str, str] | None = None
 
     def reset(
@@ -53,15 +50,13 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
         return _observation(answer)
 
     def step(self, action: Any, timeout_s: float | None = None, **_: Any) -> WireObservation:
-        self._act(action)
-        return self._observe(action)
+        given = action.action if isinstance(action, WireAction) else action
+        observation = _observation(self._session.step(given))
+        self._apply_rubric(action, observation)
+        return observation
 
-    async def reset_async(self, **arguments: Any) -> WireObservation:
-        return await self._turns.run(partial(self.reset, **arguments))
-
-    async def step_async(self, action: Any, **_: Any) -> WireObservation:
-        await self._turns.run(partial(self._act, action))
-        return self._observe(action)
+    def close(self) -> None:
+        self._session.close()
 
     @property
     def state(self) -> PublicState:
@@ -96,14 +91,6 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
         self, split: str, start: int | None = None, stop: int | None = None
     ) -> list[dict[str, Any]]:
         return self.list_tasks(split)[start:stop]
-
-    def _act(self, action: Any) -> None:
-        self._session.act(action.action if isinstance(action, WireAction) else action)
-
-    def _observe(self, action: Any) -> WireObservation:
-        observation = _observation(self._session.answer())
-        self._apply_rubric(action, observation)
-        return observation
 
 
 def _observation(answer: dict[str, Any]) -> WireObservation:

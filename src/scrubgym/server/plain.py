@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
@@ -10,6 +11,7 @@ from pydantic_core import to_json
 
 from scrubgym.client.wire import Listing, Reset
 from scrubgym.envs.episode import Preset
+from scrubgym.envs.registry import parameter_value
 from scrubgym.seeds import Split
 from scrubgym.server.messages import bare_action, read_json
 from scrubgym.server.session import PublicState, Session
@@ -17,6 +19,7 @@ from scrubgym.server.store import Store
 
 R = TypeVar("R")
 router = APIRouter(tags=["Episodes"])
+auto_router = APIRouter(tags=["Episodes"])
 
 
 class Answer(BaseModel):
@@ -37,7 +40,8 @@ class _Caller:
 
     async def run(self, work: Callable[[Session], R], *, keep: bool = False) -> R:
         """Does blocking work on this caller's session, in its turn and off the event loop."""
-        return await self.store.run(self.key, work, lambda: Session(self.tasks), keep=keep)
+        fresh = partial(Session, self.tasks, self.store.settings.protocol_only)
+        return await self.store.run(self.key, work, fresh, keep=keep)
 
 
 async def _caller(
@@ -68,13 +72,23 @@ async def reset(
     seed: Annotated[int | None, Query()] = None,
     split: Annotated[Split | None, Query()] = None,
     reward: Annotated[str | None, Query()] = None,
+    rows: Annotated[int | None, Query()] = None,
+    columns: Annotated[int | None, Query()] = None,
+    incidents: Annotated[int | None, Query()] = None,
+    kinds: Annotated[str | None, Query(description="A number, or names joined by `+`.")] = None,
+    rate: Annotated[float | None, Query()] = None,
+    domain: Annotated[str | None, Query()] = None,
 ) -> Response:
     """Begins an episode. `task` and `task_name` stand for `task_id`; the body beats the query."""
     raw = (await request.body()).strip()
     body = read_json(raw) if raw else None
     in_body = Reset.read({} if body is None else body)
     named = {"task_id": task_id, "task_name": task_name, "task": task}
-    in_query = Reset.read({**named, "seed": seed, "split": split, "reward": reward})
+    sizes = {"rows": rows, "columns": columns, "incidents": incidents, "rate": rate}
+    # In a query, an unescaped `+` arrives as a space.
+    listed = parameter_value(kinds.replace(" ", "+")) if kinds else None
+    others = {"seed": seed, "split": split, "reward": reward, "kinds": listed, "domain": domain}
+    in_query = Reset.read(named | sizes | others)
     asked = in_query.model_copy(update=in_body.model_dump(exclude_unset=True, exclude_none=True))
     return _json(await caller.run(lambda session: session.reset(asked), keep=True))
 
@@ -89,7 +103,7 @@ async def step(request: Request, caller: Caller) -> Response:
     return _json(await caller.run(lambda session: session.step(action)))
 
 
-@router.post("/auto", response_model=AutoAnswer)
+@auto_router.post("/auto", response_model=AutoAnswer)
 async def auto(caller: Caller) -> Response:
     """The heuristic takes one step."""
     return _json(await caller.run(Session.auto))

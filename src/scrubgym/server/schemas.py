@@ -47,9 +47,23 @@ def observation_type(episodes: Episodes) -> Any:
     )
 
 
-def publishing(base: type, published: Any, mode: Literal["validation", "serialization"]) -> type:
+def instructions(episodes: Episodes) -> str:
+    """The prompt of the one environment, or that of each under its name."""
+    prompts: dict[str, str] = {}
+    for episode in episodes:
+        prompts.setdefault(episode.name, episode.instructions)
+    if len(prompts) == 1:
+        return next(iter(prompts.values()))
+    return "\n\n".join(f"In {name}: {prompt}" for name, prompt in prompts.items())
+
+
+def publishing(
+    base: type, published: Any, mode: Literal["validation", "serialization"], description: str = ""
+) -> type:
     """A subclass of `base` that gives the schema of `published` as its own."""
     schema = TypeAdapter(published).json_schema(mode=mode)
+    if description:
+        schema["description"] = description
     namespace = {"__module__": __name__, "model_json_schema": classmethod(lambda _: schema)}
     return type(base.__name__, (base,), namespace)
 

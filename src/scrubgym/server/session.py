@@ -2,6 +2,7 @@
 
 import logging
 import random
+import secrets
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,10 +11,10 @@ from typing import Any
 from openenv.core.env_server.types import State
 
 from scrubgym.actions import as_json
-from scrubgym.client.wire import Reset, encode
-from scrubgym.envs.environment import Environment, OutOfTurn, Step
+from scrubgym.client.wire import Reset, WireIdentity, encode
+from scrubgym.envs.environment import OVER, Environment, OutOfTurn, Step
 from scrubgym.envs.episode import Preset
-from scrubgym.envs.registry import pick
+from scrubgym.envs.registry import find
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import derive
 from scrubgym.table import Table
@@ -42,8 +43,8 @@ class PublicState(State):  # type: ignore[misc]
 class Session:
     """Its methods block and give the wire's answer. Call them off the event loop, one at a time."""
 
-    def __init__(self, tasks: dict[str, Preset]) -> None:
-        self.tasks = tasks
+    def __init__(self, tasks: dict[str, Preset], hide_seed: bool = False) -> None:
+        self.tasks, self._hide_seed = tasks, hide_seed
         self._play: tuple[Environment, Reset, Step] | None = None
         self.earlier: Table | None = None
         """The table before the last step."""
@@ -71,7 +72,7 @@ class Session:
             step_count=env.episode.steps,
             task_id=env.preset.id,
             env=env.preset.env,
-            seed=request.seed,
+            seed=None if self._hide_seed else request.seed,
             split=request.split,
             reward=env.reward,
             max_steps=env.episode.task.budget,
@@ -83,23 +84,30 @@ class Session:
     def reset(self, request: Reset) -> dict[str, Any]:
         """A refused reset leaves the episode in play as it was."""
         task = next(iter(self.tasks)) if request.task_id is None else request.task_id
-        env = Environment(pick(task, self.tasks), request.reward)
-        picked = {"seed": random.SystemRandom().getrandbits(31), "episode_id": str(uuid.uuid4())}
+        env = Environment(find(task, self.tasks, request.difficulty), request.reward)
+        # A hidden seed must be too long to find by trying, and a shown one short enough to type.
+        seed = secrets.randbits(63 if self._hide_seed else 31)
+        picked = {"seed": seed, "episode_id": str(uuid.uuid4())}
         request = Reset.model_validate(picked | request.model_dump(exclude_none=True))
         with self._contained():
-            self._play = env, request, env.reset(request.seed, request.split)
-            self.earlier = None
-            return encode(self.last, env.identity)
+            first = env.reset(request.seed, request.split)
+            self.close()
+            self._play = env, request, first
+            identity = WireIdentity(**dict(env.identity) | {"seed": self.state.seed})
+            return encode(first, identity, env.instructions)
+
+    def close(self) -> None:
+        """Drops the episode, and frees what it holds."""
+        play, self._play, self.earlier = self._play, None, None
+        if play is not None:
+            play[0].close()
 
     def step(self, action: Any) -> dict[str, Any]:
-        self.act(action)
-        return self.answer()
-
-    def act(self, action: Any) -> None:
         env, request, _ = self._begun()
         with self._contained():
             table = env.episode.table
             self._play, self.earlier = (env, request, env.step(action)), table
+        return self.answer()
 
     def answer(self) -> dict[str, Any]:
         """The last step. Unlike the other methods, this does not block."""
@@ -110,7 +118,9 @@ class Session:
         """The heuristic takes one step, and the answer names its action."""
         env, request, last = self._begun()
         if last.done:
-            raise OutOfTurn("the episode is over: reset to begin another")
+            raise OutOfTurn(OVER)
+        if "heuristic" not in env.episode.policies:
+            raise ScrubgymError(f"{env.preset.id} has no heuristic")
         rng = random.Random(derive("auto", request.seed or 0, env.episode.steps))
         with self._contained():
             chosen = env.episode.policies["heuristic"](last.observation, rng)
@@ -131,7 +141,7 @@ class Session:
             raise
         except Exception:
             log.exception("An environment failed")
-            self._play = None
+            self.close()
             raise Failure(
                 "the environment failed and the episode is lost; the server's log says why"
             ) from None

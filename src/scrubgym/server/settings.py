@@ -26,6 +26,8 @@ class Settings:
     max_sessions: int = 512
     idle_seconds: float = 1800.0
     runs: tuple[Path, ...] = ()
+    protocol_only: bool = False
+    """Leaves out what a policy could use to find the answers: the dashboard, `/auto`, the seed."""
 
     @property
     def is_local(self) -> bool:
@@ -35,5 +37,11 @@ class Settings:
             return self.host == "localhost"
 
     def tasks(self) -> dict[str, Preset]:
-        """The user's data first, since the first task is the default one."""
-        return by_id([*(source.preset() for source in self.sources), *presets().values()])
+        """The user's data first, since the first task is the default one.
+
+        A level on a corpus takes the place of the generated level of that name.
+        """
+        own = [(source, source.preset()) for source in self.sources]
+        replaced = {preset.id for source, preset in own if source.corpus}
+        registered = [preset for preset in presets().values() if preset.id not in replaced]
+        return by_id([*(preset for _, preset in own), *registered])

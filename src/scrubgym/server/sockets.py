@@ -34,26 +34,10 @@ class SocketScreen:
         else:
             self.open += 1
             try:
-                await self.app(scope, lambda: self._next(receive, send), send)
+                connection = _Connection(receive, send, self.settings.idle_seconds)
+                await self.app(scope, connection.receive, connection.send)
             finally:
                 self.open -= 1
-
-    async def _next(self, receive: Receive, send: Send) -> Message:
-        """The next message that OpenEnv can take. The others are answered here."""
-        while True:
-            try:
-                async with asyncio.timeout(self.settings.idle_seconds):
-                    event = await receive()
-            except TimeoutError:
-                reason = f"idle for over {self.settings.idle_seconds:g} s"
-                await send({"type": "websocket.close", "code": _GOING_AWAY, "reason": reason})
-                return {"type": "websocket.disconnect", "code": _GOING_AWAY}
-            if event["type"] != "websocket.receive":
-                return event
-            sound, text = _screen(event.get("bytes") or (event.get("text") or "").encode())
-            if sound:
-                return {"type": "websocket.receive", "text": text}
-            await send({"type": "websocket.send", "text": text})
 
     async def _turn_away(self, socket: WebSocket) -> None:
         message = (
@@ -70,6 +54,44 @@ class SocketScreen:
                 await socket.close(_TRY_LATER, "too many sessions")
 
 
+class _Connection:
+    """One socket as OpenEnv sees it: only sound messages, and a plain disconnect at any end."""
+
+    def __init__(self, receive: Receive, send: Send, idle_seconds: float) -> None:
+        self._receive, self._send, self._idle_seconds = receive, send, idle_seconds
+        self._gone = False
+
+    async def receive(self) -> Message:
+        """The next message that OpenEnv can take. The others are answered here."""
+        while not self._gone:
+            try:
+                async with asyncio.timeout(self._idle_seconds):
+                    event = await self._receive()
+            except TimeoutError:
+                reason = f"idle for over {self._idle_seconds:g} s"
+                await self.send({"type": "websocket.close", "code": _GOING_AWAY, "reason": reason})
+                self._gone = True
+                break
+            if event["type"] != "websocket.receive":
+                self._gone = event["type"] == "websocket.disconnect"
+                return event
+            sound, text = _screen(event.get("bytes") or (event.get("text") or "").encode())
+            if sound:
+                return {"type": "websocket.receive", "text": text}
+            await self.send({"type": "websocket.send", "text": text})
+        return {"type": "websocket.disconnect", "code": _GOING_AWAY}
+
+    async def send(self, message: Message) -> None:
+        """A client that has left, or has not read for the idle limit, is sent nothing more."""
+        if self._gone:
+            return
+        try:
+            async with asyncio.timeout(self._idle_seconds):
+                await self._send(message)
+        except OSError:  # ASGI's error for a closed connection is one, and so is a time-out.
+            self._gone = True
+
+
 def _screen(raw: bytes) -> tuple[bool, str]:
     """The message in the form that OpenEnv expects, or else the error to answer it with."""
     try:
@@ -82,7 +104,7 @@ def _screen(raw: bytes) -> tuple[bool, str]:
         case {"type": "reset"}:
             try:
                 given = message.get("data")
-                data = Reset.read({} if given is None else given).model_dump()
+                data = Reset.read({} if given is None else given).model_dump(exclude_none=True)
             except ScrubgymError as error:
                 return False, _error("VALIDATION_ERROR", str(error))
         case {"type": "state" | "close" as kind}:

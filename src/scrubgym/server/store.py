@@ -27,10 +27,16 @@ class Store(Generic[T]):
     """Objects by key, at most `max_sessions` of them, each dropped once idle for too long.
 
     `needed` tells whether an object holds anything worth a place when another wants one.
+    `close` is called with each object that is dropped.
     """
 
-    def __init__(self, settings: Settings, needed: Callable[[T], bool]) -> None:
-        self.settings, self._needed = settings, needed
+    def __init__(
+        self,
+        settings: Settings,
+        needed: Callable[[T], bool],
+        close: Callable[[T], None] = lambda _: None,
+    ) -> None:
+        self.settings, self._needed, self._close = settings, needed, close
         self._slots: dict[Hashable, _Slot[T]] = {}
         # A thread for each, so that slow objects never take all the threads from the others.
         self._threads = CapacityLimiter(settings.max_sessions)
@@ -62,7 +68,9 @@ class Store(Generic[T]):
 
     def _expire(self) -> None:
         horizon = time.monotonic() - self.settings.idle_seconds
-        self._slots = {k: s for k, s in self._slots.items() if s.callers or s.used > horizon}
+        for key, slot in list(self._slots.items()):
+            if not slot.callers and slot.used <= horizon:
+                self._close(self._slots.pop(key).held)
 
     def _make_room(self) -> None:
         if len(self._slots) < self.settings.max_sessions:
@@ -74,4 +82,5 @@ class Store(Generic[T]):
                 f"the server is at its limit of {self.settings.max_sessions} sessions: "
                 "finish one, or raise --max-sessions",
             )
-        del self._slots[min(spare, key=lambda key: self._slots[key].used)]
+        oldest = min(spare, key=lambda key: self._slots[key].used)
+        self._close(self._slots.pop(oldest).held)

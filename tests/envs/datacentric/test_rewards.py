@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 import scrubgym
 from scrubgym.envs.datacentric.rewards import accuracy_reward, preservation_penalty
+from scrubgym.runs.rollout import follow, replay
 
 WIN = ["query_cleaner", "apply 1", "validate", "submit"]
 COMMANDS = ["query_cleaner", "query_balancer", "query_augmenter", "query_analyst", "validate"]
@@ -91,7 +92,19 @@ def test_outcome_is_the_share_of_the_way_on_the_test_set_paid_once():
     *steps, end = play(["query_balancer", "apply 2", "validate", "submit"], "outcome")
     way = (end.metrics["accuracy"] - end.metrics["baseline"]) / (0.73 - end.metrics["baseline"])
     assert total(steps) == 0 and way not in (0, 1)
-    assert end.reward == pytest.approx(way - 0.05 * 4 / 30)
+    assert end.reward == pytest.approx(way - (1 - end.metrics["preserved"]) - 0.05 * 4 / 30)
+
+
+def test_outcome_charges_for_destroyed_rows_which_version_1_did_not():
+    current = scrubgym.make("task_1_easy", reward="outcome")
+    first = scrubgym.make(current.preset.of_version(1), reward="outcome")
+    traces = (follow(current, current.preset.episode.oracle, "oracle", seed) for seed in range(40))
+    trace = next(trace for trace in traces if trace.metrics["preserved"] < 0.15)
+    before = follow(first, first.preset.episode.oracle, "oracle", trace.seed)
+    assert trace.success and trace.total_reward < 0.15 and before.total_reward > 0.98
+    assert (trace.version, before.version) == (2, 1)
+    assert trace.content_hash == before.content_hash
+    assert replay(before, current) == before
 
 
 @pytest.mark.parametrize("reward", ["classic", "outcome"])

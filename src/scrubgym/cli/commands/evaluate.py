@@ -63,6 +63,9 @@ def evaluate(
     ] = None,
     as_json: options.Json = False,
     corpus: options.Corpus = None,
+    history: options.History = False,
+    max_tokens: options.MaxTokens = None,
+    extra_body: options.ExtraBody = None,
     by: Annotated[
         list[Breakdown] | None,
         typer.Option(help="Also print results by kind of incident, or by table. Repeatable."),
@@ -101,6 +104,9 @@ def evaluate(
             temperature=temperature,
             reward=reward,
             curriculum=curriculum,
+            history=history,
+            max_tokens=max_tokens,
+            extra_body=extra_body,
         )
     except ValidationError as error:
         raise invalid(error) from None

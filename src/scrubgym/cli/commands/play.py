@@ -1,6 +1,5 @@
 """`scrubgym play`."""
 
-import json
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from scrubgym.cli.options import Corpus, Reward, SplitName, Target, Temperature
+from scrubgym.cli import options
 from scrubgym.errors import ScrubgymError
 
 if TYPE_CHECKING:
     from scrubgym.agents.base import Reply
-    from scrubgym.envs.environment import Environment, Step
-    from scrubgym.runs.rollout import Game
+    from scrubgym.envs.environment import Step
+    from scrubgym.runs.rollout import Rollout
 
 app = typer.Typer()
 
@@ -24,56 +23,65 @@ def play(
     task: Annotated[str | None, typer.Argument(help="A task id; see `scrubgym tasks`.")] = None,
     seed: Annotated[int | None, typer.Option(help="By default, a random one.")] = None,
     agent: Annotated[str | None, typer.Option(help="By default, you type the actions.")] = None,
-    split: SplitName = SplitName.TRAIN,
-    reward: Reward = None,
-    temperature: Temperature = 0.0,
+    split: options.SplitName = options.SplitName.TRAIN,
+    reward: options.Reward = None,
+    temperature: options.Temperature = 0.0,
     pair: Annotated[Path | None, typer.Option(help="Play a dirty and clean pair.")] = None,
     table: Annotated[Path | None, typer.Option(help="Play your own clean table.")] = None,
-    target: Target = None,
-    corpus: Corpus = None,
+    target: options.Target = None,
+    corpus: options.Corpus = None,
+    history: options.History = False,
+    max_tokens: options.MaxTokens = None,
+    extra_body: options.ExtraBody = None,
 ) -> None:
     """Watch an agent play one episode, or play it yourself."""
-    from scrubgym.actions import as_json
+    from scrubgym.agents.base import Reply
     from scrubgym.envs.registry import NOT_HELD_OUT, make
-    from scrubgym.runs.rollout import Game
+    from scrubgym.runs.rollout import Rollout
+    from scrubgym.runs.roster import ORACLE, load_agent
 
-    env = make(task, reward=reward, pair=pair, table=table, target=target, corpus=corpus)
-    game = Game(env, agent or "person", seed, split.value)
-    replies = _replies(game, env, agent, temperature)
-    print(f"{env.preset.id}, seed {game.identity.seed}, {env.reward} reward")
-    if split == SplitName.TEST and not env.preset.held_out:
-        print(f"scrubgym: warning: {env.preset.id}: {NOT_HELD_OUT}", file=sys.stderr)
-    if not agent:
-        print(env.instructions)
-    print(f"\n{game.last.text}")
+    with make(task, reward=reward, pair=pair, table=table, target=target, corpus=corpus) as env:
+        episode = Rollout(env, agent or "person", seed, split.value, history=history)
+        replies: Iterator[Reply]
+        if agent is None:
+            replies = map(Reply, _typed())
+        elif agent == ORACLE:
+            replies = map(Reply, env.preset.episode.oracle(env.episode))
+        else:
+            player = load_agent(
+                agent, env.preset, temperature, max_tokens=max_tokens, extra_body=extra_body
+            )
+            replies = iter(lambda: player.act([episode.turn()])[0], None)
+        print(f"{env.preset.id}, seed {episode.identity.seed}, {env.reward} reward")
+        if split == options.SplitName.TEST and not env.preset.held_out:
+            print(f"scrubgym: warning: {env.preset.id}: {NOT_HELD_OUT}", file=sys.stderr)
+        if not agent:
+            print(env.instructions)
+        _show(episode, replies, echo=bool(agent) or not sys.stdin.isatty())
+
+
+def _show(episode: "Rollout", replies: Iterator["Reply"], echo: bool) -> None:
+    """Plays the replies, and prints what each leads to."""
+    from scrubgym.agents.conversation import describe_incomplete
+
+    print(f"\n{episode.last.text}")
     for reply in replies:
         if reply.failure:
             raise ScrubgymError(reply.failure)
-        if agent or not sys.stdin.isatty():
-            action = as_json(reply.action)
-            print(f"\n> {action if isinstance(action, str) else json.dumps(action)}")
-        game.play(reply)
-        print(f"{game.last.text}{_payment(game.last)}")
-        if game.over:
-            trace, verdict = game.trace(), "success" if game.last.success else "no success"
+        if reply.reasoning:
+            print(f"\n(reasoning) {reply.reasoning}")
+        if echo:
+            print(f"\n> {reply.text}")
+        episode.play(reply)
+        print(f"{episode.last.text}{_payment(episode.last)}")
+        if episode.over:
+            trace, verdict = episode.trace(), "success" if episode.last.success else "no success"
             figures = "".join(f", {name} {value:.3g}" for name, value in trace.metrics.items())
             print(f"\n{trace.stop}: {verdict}, return {trace.total_reward:.3f}{figures}")
+            if counts := trace.incomplete_replies():
+                print(f"scrubgym: warning: {describe_incomplete(counts)}", file=sys.stderr)
             return
     print("\nleft before the end")
-
-
-def _replies(
-    game: "Game", env: "Environment", agent: str | None, temperature: float
-) -> Iterator["Reply"]:
-    from scrubgym.agents.base import Reply
-    from scrubgym.runs.roster import ORACLE, load_agent
-
-    if agent is None:
-        return map(Reply, _typed())
-    if agent == ORACLE:
-        return map(Reply, env.preset.episode.oracle(env.episode))
-    player = load_agent(agent, env.preset, temperature)
-    return iter(lambda: player.act([game.turn()])[0], None)
 
 
 def _typed() -> Iterator[str]:

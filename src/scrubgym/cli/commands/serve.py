@@ -7,6 +7,7 @@ import typer
 from typer import Option
 
 from scrubgym.cli import options
+from scrubgym.errors import ScrubgymError
 
 app = typer.Typer()
 
@@ -27,7 +28,6 @@ def serve(
         list[Path] | None,
         Option(
             metavar="DIR",
-            exists=True,
             file_okay=False,
             help="Show the run folders in here on the dashboard. Repeatable.",
         ),
@@ -43,12 +43,29 @@ def serve(
     idle_seconds: Annotated[
         float, Option(min=0.1, help="How long a silent session is kept.")
     ] = 1800,
+    corpus: options.Corpus = None,
+    tasks: Annotated[
+        list[str] | None,
+        Option("--task", metavar="ID", help="A level to pose on your data. Repeatable."),
+    ] = None,
+    protocol_only: Annotated[
+        bool,
+        Option(
+            "--protocol-only",
+            help="Leave out the dashboard, /board, /auto and the seed, which give answers away.",
+        ),
+    ] = False,
 ) -> None:
     """Serve the environments over OpenEnv and plain HTTP, and the dashboard."""
     from scrubgym.server import launch
     from scrubgym.server.settings import Settings
 
-    sources = options.sources(None, pair, table, target) if pair or table or target else ()
+    own_data = bool(pair or table or target or corpus)
+    if tasks and not own_data:
+        raise ScrubgymError("--task needs --corpus, --table or --pair: every other task is served")
+    if runs and protocol_only:
+        raise ScrubgymError("--runs are shown on the dashboard, which --protocol-only leaves out")
+    sources = options.sources(tasks, pair, table, target, corpus) if own_data else ()
     settings = Settings(
         host=host,
         port=port,
@@ -60,5 +77,6 @@ def serve(
         max_sessions=max_sessions,
         idle_seconds=idle_seconds,
         runs=tuple(runs or ()),
+        protocol_only=protocol_only,
     )
     launch.serve(settings)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -59,7 +59,10 @@ class Level:
     """If None, each instance gets one between its dirty and its reference accuracy."""
 
     def __call__(self, draw: Draw) -> Instance:
-        return SHARED.get((self, draw), lambda: self._calibrated(draw), _size)
+        # Version 2 changed a reward and no instance, so both draw from the streams of version 1.
+        seeded = replace(draw, version=1)
+        task, truth = SHARED.get((self, seeded), lambda: self._calibrated(seeded), _size)
+        return replace(task, draw=draw), truth
 
     def _calibrated(self, draw: Draw) -> Instance:
         # A scenario gets several drafts, or those that pass most easily would crowd out the rest.

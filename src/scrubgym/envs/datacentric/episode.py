@@ -35,6 +35,7 @@ class DatacentricEpisode(Episode[Command]):
     oracle = scripts.oracle
     probes: ClassVar[Mapping[str, Script]] = scripts.PROBES
     padding = "inspect_dataset"
+    charges_for_lost_rows: ClassVar[bool] = True
 
     task: LabelledTask
     truth: LabelledTruth
@@ -108,6 +109,8 @@ class DatacentricEpisode(Episode[Command]):
         target = self.task.target
         metrics = {"accuracy": accuracy, "baseline": baseline, "preserved": self._preserved()}
         improvement = min(rewards.progress(accuracy, baseline, target), 1)
+        if self.charges_for_lost_rows:
+            improvement -= 1 - metrics["preserved"]
         return Grade(improvement, accuracy >= target, metrics)
 
     def settle(self, grade: Grade) -> Components:
@@ -169,3 +172,9 @@ class DatacentricEpisode(Episode[Command]):
         originals, ids = self._start.originals, self.data.table.ids
         remaining = np.bincount(originals[ids[ids < len(originals)]])
         return int(np.count_nonzero(remaining)) / int(self._start.distinct.sum())
+
+
+class DatacentricEpisodeV1(DatacentricEpisode):
+    """Version 1 of the tasks, kept so that its traces replay."""
+
+    charges_for_lost_rows = False

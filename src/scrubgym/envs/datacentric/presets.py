@@ -1,10 +1,11 @@
 """The tasks of `datacentric`."""
 
 import math
+from dataclasses import replace
 from pathlib import Path
 
 from scrubgym.envs.datacentric.calibration import ROOM, Level
-from scrubgym.envs.datacentric.episode import DatacentricEpisode
+from scrubgym.envs.datacentric.episode import DatacentricEpisode, DatacentricEpisodeV1
 from scrubgym.envs.episode import Preset
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import read_table
@@ -20,6 +21,11 @@ _EXPERT = (*_HARD, "labels", "units")
 _OWN_BUDGET = 60
 
 
+def _preset(name: str, description: str, level: Level) -> Preset:
+    first = Preset(name, DatacentricEpisodeV1, description, level.budget, level)
+    return replace(first, episode=DatacentricEpisode, version=2, superseded=(first,))
+
+
 def _generated(
     name: str, population: Population, faults: tuple[str, ...], budget: int, target: float
 ) -> Preset:
@@ -29,7 +35,7 @@ def _generated(
         f"{population.features} features. Faults: {', '.join(faults)}."
     )
     level = Level(population, rows, classes, faults, budget, target)
-    return Preset(name, DatacentricEpisode, description, budget, level)
+    return _preset(name, description, level)
 
 
 PRESETS = (
@@ -60,4 +66,4 @@ def labelled_preset(file: Path, target: str) -> Preset:
         f"Predict {schema.label.name} ({classes} classes, {len(source.sample):,} usable rows) "
         f"from {', '.join(feature.name for feature in schema.features)}."
     )
-    return Preset(file.stem, DatacentricEpisode, description, _OWN_BUDGET, level)
+    return _preset(file.stem, description, level)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from scrubgym.envs.environment import Environment
 from scrubgym.envs.episode import Preset, Script
-from scrubgym.runs.rollout import Game, follow, rollout
+from scrubgym.runs.rollout import Rollout, follow, rollout
 from scrubgym.runs.roster import ORACLE, load_agent
 from scrubgym.runs.trace import Trace
 from scrubgym.seeds import Split
@@ -68,5 +68,5 @@ class Subject:
         return [trace for name in self.preset.episode.policies for trace in self._rollout(name)]
 
     def _rollout(self, name: str) -> Iterator[Trace]:
-        games = (Game(Environment(self.preset), name, seed, SPLIT) for seed in self.seeds)
-        return rollout(games, load_agent(name, self.preset))
+        episodes = (Rollout(Environment(self.preset), name, seed, SPLIT) for seed in self.seeds)
+        return rollout(episodes, load_agent(name, self.preset))
