@@ -23,3 +23,20 @@ def test_a_seed_gives_the_same_episode_as_in_scrubgym():
         step = native.step(action)
         assert adapted.step(action)[:4] == (step.text, step.reward, step.done, False)
     assert step.reward > 0
+
+
+@pytest.mark.parametrize("mode", ["sync", "async"])
+@pytest.mark.parametrize("task", ["repair_easy", "easy_missing_values", "null_hunter"])
+def test_a_vector_of_environments_plays_as_each_does_alone(mode, task):
+    vector = gymnasium.make_vec(ID, 2, vectorization_mode=mode, task=task)
+    alone = [scrubgym.make(task), scrubgym.make(task)]
+    try:
+        texts, _ = vector.reset(seed=4)
+        assert texts == tuple(env.reset(seed=4 + n).text for n, env in enumerate(alone))
+        actions = ("rows city = 'Zürich 東京'", "submit")
+        texts, rewards, *_ = vector.step(actions)
+        steps = [env.step(action) for env, action in zip(alone, actions, strict=True)]
+        assert texts == tuple(step.text for step in steps)
+        assert list(rewards) == [step.reward for step in steps]
+    finally:
+        vector.close()

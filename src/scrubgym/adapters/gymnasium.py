@@ -1,18 +1,22 @@
 """Any task as a Gymnasium environment whose observations and actions are text."""
 
+import multiprocessing
 import string
+from collections.abc import Sequence
 from typing import Any
 
 from scrubgym.envs.registry import make
-from scrubgym.errors import missing_extra
+from scrubgym.errors import ScrubgymError, missing_extra
 from scrubgym.seeds import Split
 
 try:
     import gymnasium
+    from gymnasium.vector import utils as vector
 except ImportError:
     raise missing_extra("gymnasium", "the Gymnasium adapter") from None
 
 _SAMPLED_CHARS = 40
+_SHARED_BYTES = 2**20
 
 
 class AnyText(gymnasium.spaces.Text):
@@ -23,6 +27,52 @@ class AnyText(gymnasium.spaces.Text):
 
     def contains(self, x: Any) -> bool:
         return isinstance(x, str)
+
+
+class _SharedTexts(Sequence[str]):
+    """The observations of an async vector environment, as UTF-8 in memory that its workers share.
+
+    Gymnasium's own buffer for text holds only the characters and the length that can be sampled.
+    """
+
+    def __init__(self, count: int, context: Any) -> None:
+        self._sizes = context.RawArray("i", count)
+        self._buffers = [context.RawArray("c", _SHARED_BYTES) for _ in range(count)]
+
+    def __len__(self) -> int:
+        return len(self._buffers)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return tuple(self)[index]
+        return self._buffers[index][: self._sizes[index]].decode()
+
+    def __deepcopy__(self, _: Any) -> tuple[str, ...]:
+        return tuple(self)
+
+    def write(self, index: int, text: str) -> None:
+        encoded = text.encode()
+        if len(encoded) > _SHARED_BYTES:
+            raise ScrubgymError(
+                f"an observation is over {_SHARED_BYTES:,} bytes: pass shared_memory=False"
+            )
+        self._buffers[index][: len(encoded)] = encoded
+        self._sizes[index] = len(encoded)
+
+
+@vector.create_shared_memory.register(AnyText)
+def _create(space: AnyText, n: int = 1, ctx: Any = multiprocessing) -> _SharedTexts:
+    return _SharedTexts(n, ctx)
+
+
+@vector.read_from_shared_memory.register(AnyText)
+def _read(space: AnyText, shared_memory: _SharedTexts, n: int = 1) -> _SharedTexts:
+    return shared_memory
+
+
+@vector.write_to_shared_memory.register(AnyText)
+def _write(space: AnyText, index: int, value: str, shared_memory: _SharedTexts) -> None:
+    shared_memory.write(index, value)
 
 
 class TextEnv(gymnasium.Env[str, str]):
@@ -54,6 +104,9 @@ class TextEnv(gymnasium.Env[str, str]):
             "is_success": step.success,
         }
         return step.text, step.reward, step.done, False, info
+
+    def close(self) -> None:
+        self._env.close()
 
 
 gymnasium.register("scrubgym/Text-v0", entry_point=f"{__name__}:TextEnv")

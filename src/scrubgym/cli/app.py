@@ -11,6 +11,7 @@ import typer
 import scrubgym
 from scrubgym.cli import commands
 from scrubgym.errors import ScrubgymError
+from scrubgym.wording import printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for module in pkgutil.iter_modules(commands.__path__):
@@ -38,5 +39,5 @@ def main() -> None:
     try:
         app(prog_name="scrubgym")
     except (ScrubgymError, OSError) as error:
-        print(f"scrubgym: {error}", file=sys.stderr)
+        print(f"scrubgym: {printable(str(error))}", file=sys.stderr)
         sys.exit(2)

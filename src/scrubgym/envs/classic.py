@@ -1,11 +1,12 @@
 """What `quality`, `validation` and `records` share: a stated schema, JSON actions and a grader."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Annotated, Any, cast
+from typing import Annotated, Any, ClassVar, cast
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from scrubgym.actions import find_object
 from scrubgym.detect.breaches import Inspector
@@ -22,6 +23,10 @@ from scrubgym.truth.instance import Task, Truth
 MAX_VALUE_CHARS = 200
 PREVIEW_ROWS = 5
 _INSTANCES_KEPT = 64
+_SELECTOR = re.compile(
+    r"(?<![a-z])(col|column|field|attribute|row|record|index|indices|cell|target|subset|key|"
+    r"condition|where|filter|only|except|exclude)s?(?![a-z])"
+)
 
 
 def _short(value: Scalar) -> Scalar:
@@ -34,9 +39,34 @@ Value = Annotated[Scalar, AfterValidator(_short)]
 
 
 class JsonAction(BaseModel):
-    """Unknown keys are ignored, since clients send their own, such as `metadata`."""
+    """Unknown keys are ignored, since clients send their own, such as `metadata`.
+
+    One that selects rows or columns is refused: without it the action would change more than its
+    sender meant.
+    """
 
     model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+    idle_types: ClassVar[tuple[str, ...]] = ()
+    """The action types that change nothing, so that no key can narrow them."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_selectors(cls, sent: Any) -> Any:
+        if not isinstance(sent, dict) or sent.get("action_type") in cls.idle_types:
+            return sent
+        keys = [key for key in sent if key not in cls.model_fields and _is_given(sent[key])]
+        for name, inner in sent.items():
+            if name in ("params", "parameters", "args", "arguments") and isinstance(inner, dict):
+                keys += [f"{name}.{key}" for key in inner if _is_given(inner[key])]
+        for key in keys:
+            if _SELECTOR.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()):
+                known = ", ".join(cls.model_fields)
+                raise ValueError(f"there is no key {key[:40]!r}; the keys are {known}")
+        return sent
+
+
+def _is_given(value: Any) -> bool:
+    return value not in (None, "", [], {})
 
 
 class ClassicEpisode(Episode[ActionT]):
@@ -83,6 +113,13 @@ def required(value: Any, name: str, action_type: str) -> Any:
     if value is None:
         raise Mistake(f"{action_type} needs {name}")
     return value
+
+
+def refuse_unused(action: BaseModel, action_type: str, *selectors: str) -> None:
+    """Raises `Mistake` if the action has one of these keys, which its type would pass over."""
+    for name in selectors:
+        if _is_given(getattr(action, name)):
+            raise Mistake(f"{action_type} cannot be narrowed by {name}; leave it out")
 
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode

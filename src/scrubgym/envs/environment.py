@@ -10,7 +10,7 @@ from typing import Any, Protocol, Self
 from pydantic import BaseModel, ValidationError
 
 from scrubgym.actions import Action, as_json
-from scrubgym.envs.episode import Components, Episode, Move, Preset
+from scrubgym.envs.episode import Components, Episode, Move, Preset, add_up
 from scrubgym.errors import Mistake, ScrubgymError, explain
 from scrubgym.seeds import SPLITS, Draw, Split
 
@@ -162,10 +162,10 @@ class Environment:
             episode.done = True
             grade = episode.grade()
             outcome = self._outcome(grade.improvement)
-            success, metrics = grade.success, {**grade.metrics, "outcome": sum(outcome.values())}
+            success, metrics = grade.success, {**grade.metrics, "outcome": add_up(outcome.values())}
             final = episode.settle(grade) if self.reward == "classic" else outcome
             components |= {name: components.get(name, 0.0) + term for name, term in final.items()}
-        episode.last_reward = reward = float(sum(components.values()))
+        episode.last_reward = reward = add_up(components.values())
         episode.total_reward += reward
         observation = episode.observe()
         text = observation.render()

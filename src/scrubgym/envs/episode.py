@@ -1,14 +1,17 @@
 """What each environment supplies: its task presets, and the episode that plays one instance."""
 
+import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Any, ClassVar, Generic, TypeVar
 
 from pydantic import BaseModel
 
 from scrubgym.actions import Action
 from scrubgym.agents.base import Policy
+from scrubgym.envs.view import View
 from scrubgym.errors import ScrubgymError
 from scrubgym.observation import Observation
 from scrubgym.seeds import Draw
@@ -22,6 +25,11 @@ Components = Mapping[str, float]
 
 Script = Callable[[Any], Iterator[Action]]
 """Given the live episode, truth and all, yields one action at a time. For oracles and probes."""
+
+
+def add_up(terms: Iterable[float]) -> float:
+    """Adds from left to right. `sum` rounds otherwise since Python 3.12, and rewards must not."""
+    return float(reduce(operator.add, terms, 0.0))
 
 
 @dataclass(frozen=True)
@@ -62,6 +70,8 @@ class Episode(ABC, Generic[ActionT]):
     policies: ClassVar[Mapping[str, Policy]]
     """Scripted agents by name. By default `eval` plays `random`, `playbook` and `heuristic`."""
     oracle: ClassVar[Script]
+    oracle_teaches: ClassVar[bool] = False
+    """Whether the oracle acts only on what its observations showed, so that it can teach."""
     probes: ClassVar[Mapping[str, Script]]
     """Attempts at reward without repair, for the audit: `idle`, `delete`, `junk`, `flag`, `loop`.
 
@@ -73,6 +83,8 @@ class Episode(ABC, Generic[ActionT]):
     """Whether `classic` is known to pay for stalling. The audit then only reports it."""
     revealed: ClassVar[frozenset[str]] = frozenset()
     """The observation fields that may depend on the truth."""
+    view: ClassVar[type[View[Any]]] = View
+    """What a person sees of an episode on the dashboard, and its verdict in detail."""
     conversational: ClassVar[bool] = False
     """Whether an observation is incomplete without the earlier ones, so agents need the history."""
     detectors: ClassVar[str | None] = None

@@ -53,7 +53,7 @@ def evaluate(
     plan = plan.model_copy(update={"sources": sources, "agents": agents})
     _check(plan, presets)
     plan = _pinned(plan, presets)
-    folder, total = RunFolder(out), _episode_count(plan, presets)
+    folder, total = RunFolder(out), plan.episode_count
     with folder.recording(plan) as store:
         stored = (Score.of(trace) for trace in folder.traces())
         scores = {score.key: score for score in stored if score.failure is None}
@@ -94,6 +94,7 @@ def _pinned(plan: Plan, presets: Mapping[str, Preset]) -> Plan:
         "instances": {task: _first_instance(plan, preset) for task, preset in presets.items()},
         "files": {task: digest for task, digest in digests if digest},
         "detectors": next(filter(None, versions), None),
+        "total": _episode_count(plan, presets),
     }
     return plan.model_copy(update=pins)
 

@@ -33,6 +33,19 @@ class RunFolder:
     def traces_path(self) -> Path:
         return self.path / "traces.jsonl"
 
+    @property
+    def is_running(self) -> bool:
+        """Whether a process is writing to the folder at this moment."""
+        if not (self.path / ".lock").exists():
+            return False
+        try:
+            with FileLock(self.path / ".lock").acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+        except OSError:  # A folder that cannot be written to.
+            return False
+
     def plan(self) -> Plan:
         return self._read("config.json", Plan)
 
@@ -51,7 +64,8 @@ class RunFolder:
         """Begins or resumes a run, and yields the function that stores one trace's line."""
         self.path.mkdir(parents=True, exist_ok=True)
         try:
-            lock = FileLock(self.path / ".lock").acquire(blocking=False)
+            # `is_running` holds the lock for an instant.
+            lock = FileLock(self.path / ".lock").acquire(timeout=1)
         except Timeout:
             raise ScrubgymError(f"another evaluation is writing to {self.path}") from None
         with lock:

@@ -41,6 +41,19 @@ class Plan(BaseModel):
     """By task, the hash of the files that it is drawn from."""
     detectors: str | None = None
     """The version of the detectors, if a task depends on them."""
+    total: int | None = None
+    """The episodes to play, given the agents that each task has. `evaluate` fills it in."""
+
+    @property
+    def episode_count(self) -> int:
+        """How many episodes the run holds once it is whole."""
+        if self.total is not None:
+            return self.total
+        counts = [
+            self._count(pair) * sum(not (pair and agent == ORACLE) for agent in self.agents)
+            for pair in (source.pair is not None for source in self.sources)
+        ]
+        return self.samples * sum(counts[:1] if self.curriculum else counts)
 
     def seeds(self, preset: Preset) -> range:
         return range(self.first_seed, self.first_seed + self._count(preset.fixed))
@@ -57,6 +70,7 @@ class Plan(BaseModel):
         fits = {
             "episodes": all(self._count(fixed) >= earlier._count(fixed) for fixed in kinds),
             "samples": self.samples >= earlier.samples,
+            "total": True,
         }
         changed = [n for n, value in self if not fits.get(n, value == getattr(earlier, n))]
         # Other tasks have other hashes too, and naming those would only hide the cause.

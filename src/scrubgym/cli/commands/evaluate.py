@@ -13,6 +13,7 @@ import typer
 
 from scrubgym.cli import options
 from scrubgym.errors import ScrubgymError, invalid
+from scrubgym.wording import printable
 
 app = typer.Typer()
 
@@ -124,12 +125,13 @@ def evaluate(
         for breakdown in dict.fromkeys(by or ()):
             scoreboard.print_breakdown(results, breakdown.value)
     for caveat in scoreboard.caveats(results, presets()):
-        print(f"scrubgym: warning: {caveat}", file=sys.stderr)
+        print(f"scrubgym: warning: {printable(caveat)}", file=sys.stderr)
     print(f"Run folder: {out}", file=sys.stderr)
     if errored := [row for row in results if row.errored]:
         print(
             f"{sum(row.errored for row in errored)} episodes errored and are not scored "
-            f"({errored[0].failure}). To retry them, repeat the command with --out {out}",
+            f"({printable(str(errored[0].failure))}). "
+            f"To retry them, repeat the command with --out {out}",
             file=sys.stderr,
         )
         raise typer.Exit(1)

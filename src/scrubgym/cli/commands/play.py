@@ -9,6 +9,7 @@ import typer
 
 from scrubgym.cli import options
 from scrubgym.errors import ScrubgymError
+from scrubgym.wording import printable
 
 if TYPE_CHECKING:
     from scrubgym.agents.base import Reply
@@ -52,9 +53,9 @@ def play(
                 agent, env.preset, temperature, max_tokens=max_tokens, extra_body=extra_body
             )
             replies = iter(lambda: player.act([episode.turn()])[0], None)
-        print(f"{env.preset.id}, seed {episode.identity.seed}, {env.reward} reward")
+        _say(f"{env.preset.id}, seed {episode.identity.seed}, {env.reward} reward")
         if split == options.SplitName.TEST and not env.preset.held_out:
-            print(f"scrubgym: warning: {env.preset.id}: {NOT_HELD_OUT}", file=sys.stderr)
+            print(f"scrubgym: warning: {printable(env.preset.id)}: {NOT_HELD_OUT}", file=sys.stderr)
         if not agent:
             print(env.instructions)
         _show(episode, replies, echo=bool(agent) or not sys.stdin.isatty())
@@ -64,24 +65,29 @@ def _show(episode: "Rollout", replies: Iterator["Reply"], echo: bool) -> None:
     """Plays the replies, and prints what each leads to."""
     from scrubgym.agents.conversation import describe_incomplete
 
-    print(f"\n{episode.last.text}")
+    _say(f"\n{episode.last.text}")
     for reply in replies:
         if reply.failure:
             raise ScrubgymError(reply.failure)
         if reply.reasoning:
-            print(f"\n(reasoning) {reply.reasoning}")
+            _say(f"\n(reasoning) {reply.reasoning}")
         if echo:
-            print(f"\n> {reply.text}")
+            _say(f"\n> {reply.text}")
         episode.play(reply)
-        print(f"{episode.last.text}{_payment(episode.last)}")
+        _say(f"{episode.last.text}{_payment(episode.last)}")
         if episode.over:
             trace, verdict = episode.trace(), "success" if episode.last.success else "no success"
             figures = "".join(f", {name} {value:.3g}" for name, value in trace.metrics.items())
-            print(f"\n{trace.stop}: {verdict}, return {trace.total_reward:.3f}{figures}")
+            _say(f"\n{trace.stop}: {verdict}, return {trace.total_reward:.3f}{figures}")
             if counts := trace.incomplete_replies():
                 print(f"scrubgym: warning: {describe_incomplete(counts)}", file=sys.stderr)
             return
     print("\nleft before the end")
+
+
+def _say(text: str) -> None:
+    """Prints lines that may quote cells or a model, with their control characters escaped."""
+    print("\n".join(map(printable, text.split("\n"))))
 
 
 def _typed() -> Iterator[str]:

@@ -12,6 +12,7 @@ from scrubgym.envs.datacentric.dataset import Dataset
 from scrubgym.envs.datacentric.desk import Desk, Stale
 from scrubgym.envs.datacentric.history import History
 from scrubgym.envs.datacentric.observation import Attempt, DatacentricObservation, points
+from scrubgym.envs.datacentric.view import DatacentricView
 from scrubgym.envs.episode import Components, Episode, Grade, Move, Script
 from scrubgym.errors import Mistake
 from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
@@ -29,6 +30,7 @@ class DatacentricEpisode(Episode[Command]):
         "submit."
     )
     action_model = Command
+    view = DatacentricView
     observation_model = DatacentricObservation
     terms = ("accuracy", "process", "preservation")
     policies: ClassVar[Mapping[str, Policy]] = policies.POLICIES

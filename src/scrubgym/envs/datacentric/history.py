@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scrubgym.envs.datacentric import rewards
 from scrubgym.envs.datacentric.dataset import Dataset
+from scrubgym.envs.episode import add_up
 
 
 @dataclass
@@ -44,7 +45,7 @@ class History:
             if earlier.data.table.digest == data.table.digest:
                 stage.accuracy = earlier.accuracy
                 self.stages.append(stage)
-                return sum(between.forfeit() for between in self.stages[at + 1 :])
+                return add_up(between.forfeit() for between in self.stages[at + 1 :])
         if sum(s.apply_bonus > 0 for s in self.stages) < rewards.BONUSES_PER_EPISODE:
             stage.apply_bonus = rewards.APPLY_BONUS
         self.stages.append(stage)

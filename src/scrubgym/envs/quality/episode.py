@@ -10,6 +10,7 @@ from scrubgym.envs.quality import agents
 from scrubgym.envs.quality.models import ACTION_TYPES, QualityAction, QualityObservation
 from scrubgym.envs.quality.profile import Profile
 from scrubgym.envs.quality.scores import PASS_MARKS, Kind, classic_terms, repaired_share
+from scrubgym.envs.quality.view import QualityView
 from scrubgym.ops.rows import DropRows
 from scrubgym.table import Patch
 from scrubgym.truth.instance import Task, Truth
@@ -30,6 +31,7 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
         f"columns. The action types are {', '.join(ACTION_TYPES)}."
     )
     action_model = QualityAction
+    view = QualityView
     observation_model = QualityObservation
     terms = ("quality", "no_rise", "no_change", "clamp")
     policies: ClassVar = agents.POLICIES

@@ -16,6 +16,8 @@ ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
 
 
 class QualityAction(JsonAction):
+    idle_types = ("done",)
+
     action_type: ActionType
     column: str | None = Field(None, description="By default, all columns.")
     params: dict[str, Any] | None = Field(None, description="Accepted; no action has any.")

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Literal
 
-from scrubgym.envs.episode import Components
+from scrubgym.envs.episode import Components, add_up
 
 Kind = Literal["nulls", "duplicates", "types", "outliers", "dates"]
 Counts = Counter[Kind]
@@ -27,7 +27,7 @@ def quality(counts: Counts, rows: int, columns: int) -> float:
         "types": columns,
         "outliers": cells,
     }
-    return sum(WEIGHTS[kind] * (1 - counts[kind] / size) for kind, size in sizes.items())
+    return add_up(WEIGHTS[kind] * (1 - counts[kind] / size) for kind, size in sizes.items())
 
 
 def classic_terms(before: float, after: float, changed: bool) -> Components:
@@ -36,7 +36,7 @@ def classic_terms(before: float, after: float, changed: bool) -> Components:
         terms["no_rise"] = -0.05
     if not changed:
         terms["no_change"] = -0.02
-    if (total := sum(terms.values())) < 0:
+    if (total := add_up(terms.values())) < 0:
         terms["clamp"] = -total
     return terms
 
@@ -44,4 +44,6 @@ def classic_terms(before: float, after: float, changed: bool) -> Components:
 def repaired_share(start: Counts, now: Counts) -> float:
     """The weighted share that is gone of each kind of fault that the table began with."""
     shares = {kind: 1 - now[kind] / count for kind, count in start.items() if count}
-    return sum(WEIGHTS[k] * share for k, share in shares.items()) / sum(WEIGHTS[k] for k in shares)
+    return add_up(WEIGHTS[k] * share for k, share in shares.items()) / add_up(
+        WEIGHTS[k] for k in shares
+    )

@@ -11,7 +11,7 @@ from scrubgym.actions import Action
 from scrubgym.agents.base import Policy
 from scrubgym.envs.classic import ClassicEpisode
 from scrubgym.envs.episode import Script
-from scrubgym.envs.records.edits import FORMATS, TYPES
+from scrubgym.envs.records.edits import FORMATS, ON_RECORDS, TYPES
 from scrubgym.envs.records.issues import FIRST_RECORD, Issue
 from scrubgym.envs.records.models import ACTION_TYPES, RecordsObservation
 from scrubgym.table.scalars import Scalar
@@ -71,6 +71,8 @@ def at_random(observation: RecordsObservation, rng: random.Random) -> Action:
     named = {"convert_type": list(TYPES), "standardize_format": list(FORMATS)}
     value = rng.choice(named.get(verb) or [r[field] for r in observation.dataset_preview])
     record = rng.randint(FIRST_RECORD, observation.total_records)
+    if verb not in ON_RECORDS:
+        return _action(verb, field, value)
     return _action(verb, field, value, target_record_id=record)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scrubgym.envs.classic import required
+from scrubgym.envs.classic import refuse_unused, required
 from scrubgym.envs.records.issues import FIRST_RECORD
 from scrubgym.envs.records.models import RecordsAction
 from scrubgym.errors import Mistake
@@ -26,6 +26,8 @@ TYPES: dict[str, tuple[Tag, Cell]] = {
 }
 """Each type's tag, and what a value becomes that cannot be converted."""
 FORMATS = ("lowercase", "uppercase", "url_fix", "unknown_default")
+ON_RECORDS = ("drop_record", "fill_missing", "fix_invalid")
+"""The action types that can be narrowed to some records."""
 
 
 def ops_for(action: RecordsAction, table: Table, schema: Schema) -> list[Op]:
@@ -33,9 +35,12 @@ def ops_for(action: RecordsAction, table: Table, schema: Schema) -> list[Op]:
     verb = action.action_type
     if verb == "no_op":
         return []
+    if verb not in ON_RECORDS:
+        refuse_unused(action, verb, "target_record_id", "condition")
     if verb == "remove_duplicates":
         return [DropDuplicates(columns=schema.keys[0], normalise=schema.keys_ignore_case)]
     if verb == "drop_record":
+        refuse_unused(action, verb, "condition")
         record = required(action.target_record_id, "target_record_id", verb)
         return [DropRows(rows=table.ids[_record(table, record)].tolist())]
     field = required(action.target_field, "target_field", verb)
@@ -54,7 +59,7 @@ def ops_for(action: RecordsAction, table: Table, schema: Schema) -> list[Op]:
     chosen = _record(table, action.target_record_id)
     if verb == "fill_missing":
         chosen &= column.holds((None, ""))
-    elif action.condition or action.target_record_id is None:
+    if action.condition or (verb == "fix_invalid" and action.target_record_id is None):
         chosen &= parse_condition(required(action.condition, "condition", verb))(table)
     return [_set(table, field, chosen, value)]
 

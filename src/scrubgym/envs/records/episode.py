@@ -9,6 +9,7 @@ from scrubgym.envs.records.edits import ops_for
 from scrubgym.envs.records.issues import find_issues
 from scrubgym.envs.records.models import RecordsAction, RecordsObservation
 from scrubgym.envs.records.scores import final_terms, progress_terms
+from scrubgym.envs.records.view import RecordsView
 from scrubgym.errors import Mistake
 from scrubgym.table.scalars import to_records
 from scrubgym.table.schema import PYTHON_TYPES
@@ -36,6 +37,7 @@ class RecordsEpisode(ClassicEpisode[RecordsAction]):
         "no_op."
     )
     action_model = RecordsAction
+    view = RecordsView
     observation_model = RecordsObservation
     terms = ("fixed", "changed", "new_issues", "repeat", "deletion", "completion")
     policies: ClassVar = agents.POLICIES

@@ -23,6 +23,8 @@ ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
 
 
 class RecordsAction(JsonAction):
+    idle_types = ("no_op",)
+
     action_type: ActionType
     target_field: str | None = None
     target_record_id: int | None = None

@@ -8,6 +8,7 @@ from scrubgym.envs.classic import ClassicEpisode, required
 from scrubgym.envs.episode import Grade, Move
 from scrubgym.envs.validation import agents
 from scrubgym.envs.validation.models import FoundError, ValidationAction, ValidationObservation
+from scrubgym.envs.validation.view import ValidationView
 from scrubgym.errors import Mistake
 from scrubgym.ops.cells import SetCells
 from scrubgym.table.scalars import to_cell, to_records
@@ -35,6 +36,7 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
         "fix_range, fix_format or fix_duplicate."
     )
     action_model = ValidationAction
+    view = ValidationView
     observation_model = ValidationObservation
     terms = ("fix", "wrong", "repeat")
     policies: ClassVar = agents.POLICIES

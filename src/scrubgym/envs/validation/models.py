@@ -18,6 +18,8 @@ ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
 
 
 class ValidationAction(JsonAction):
+    idle_types = ("validate", "skip")
+
     action_type: ActionType
     target_row: int | None = Field(None, description="Counted from 0.")
     target_field: str | None = None
@@ -27,7 +29,7 @@ class ValidationAction(JsonAction):
     @classmethod
     def _ignore_unused_fields(cls, sent: Any) -> Any:
         """`validate` and `skip` take nothing, so a client's placeholders cannot spoil them."""
-        if isinstance(sent, dict) and sent.get("action_type") in ("validate", "skip"):
+        if isinstance(sent, dict) and sent.get("action_type") in cls.idle_types:
             return {"action_type": sent["action_type"]}
         return sent
 

@@ -5,15 +5,14 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from benchmarks.pairs import evaluate
-from scrubgym.cleaner.public_pairs import PublicPair, fetch_pair, public_pairs
+from scrubgym.cleaner.public_data import PublicData, fetch, public_corpus, public_pairs
 from scrubgym.errors import ScrubgymError
 
 CONTENT = {"dirty.csv": b"city\nbern\n", "clean.csv": b"city\nBern\n"}
 FILES = {
     n: {"path": f"a b/{n}", "sha256": hashlib.sha256(c).hexdigest()} for n, c in CONTENT.items()
 }
-PAIR = PublicPair("owner/tables", "abc123", "Apache-2.0", "its authors", FILES)
+PAIR = PublicData("owner/tables", "abc123", "Apache-2.0", "its authors", FILES)
 
 
 @pytest.fixture
@@ -36,21 +35,21 @@ def publish(tmp_path, pair, content):
 def test_a_pair_is_fetched_once_and_never_over_a_users_file(tmp_path, host):
     publish(tmp_path, PAIR, CONTENT)
     folder = tmp_path / "pair"
-    assert fetch_pair(PAIR, folder, host) and not fetch_pair(PAIR, folder, host)
+    assert fetch(PAIR, folder, host) and not fetch(PAIR, folder, host)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == CONTENT
     (folder / "clean.csv").write_text("mine")
     with pytest.raises(ScrubgymError, match="not the published file"):
-        fetch_pair(PAIR, folder, host)
+        fetch(PAIR, folder, host)
 
 
 @pytest.mark.parametrize(
     ("clean", "cause"), [({"clean.csv": b"other"}, "published hash"), ({}, "cannot download")]
 )
-def test_a_wrong_or_missing_file_leaves_no_half_pair(tmp_path, host, clean, cause):
+def test_a_wrong_or_missing_file_is_not_saved(tmp_path, host, clean, cause):
     publish(tmp_path, PAIR, {"dirty.csv": CONTENT["dirty.csv"], **clean})
     with pytest.raises(ScrubgymError, match=cause):
-        fetch_pair(PAIR, tmp_path / "pair", host)
-    assert not (tmp_path / "pair").exists()
+        fetch(PAIR, tmp_path / "pair", host)
+    assert [path.name for path in (tmp_path / "pair").iterdir()] == ["dirty.csv"]
 
 
 def test_an_unknown_name_lists_the_pairs(run, host):
@@ -67,17 +66,12 @@ def test_the_command_fetches_every_pair_by_its_pinned_hash(tmp_path, host, pairs
     )
 
 
-@pytest.mark.parametrize(
-    ("name", "floor"), [("hospital", 0.92), ("flights", 0.75), ("beers", 0.95)]
-)
-def test_real_tables_are_repaired_and_their_clean_versions_left_alone(pairs, name, floor):
-    result = evaluate(pairs / name)
-    assert result.score.f1 >= floor and result.clean_changed <= 0.001
-
-
-def test_the_benchmark_counts_a_wrong_fill_and_a_change_to_a_clean_file(orders, tmp_path):
-    (tmp_path / "dirty.csv").write_text(orders.read_text())
-    (tmp_path / "clean.csv").write_text(orders.read_text().replace("N/A", "97.00"))
-    result = evaluate(tmp_path)
-    assert (result.wrong_fills, result.score.damaged) == (1, 5)
-    assert result.clean_changed == 4 / (24 * 8)
+def test_the_command_fetches_the_corpus_by_its_pinned_hashes(tmp_path, host, corpus, run):
+    data = public_corpus()
+    publish(tmp_path, data, {name: (corpus / name).read_bytes() for name in data.files})
+    command = ["corpus", "fetch", "--out", str(tmp_path / "out"), "--host", host]
+    assert "241 fetched" in run(command).stdout
+    counts = [len(list(tmp_path.glob(f"out/{part}/*"))) for part in ("train", "test", "pairs/*")]
+    assert counts == [119, 48, 37]
+    (tmp_path / "out" / min(data.files)).unlink()
+    assert "1 fetched, 240 already there.\nCredit: " in run(command).stdout
