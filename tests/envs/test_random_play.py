@@ -1,4 +1,4 @@
-"""Seeded random legal play, in every environment: nothing raises, and rewards keep their bounds."""
+"""Seeded random legal play in every environment: nothing raises, and rewards stay in bounds."""
 
 import math
 import random

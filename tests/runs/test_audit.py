@@ -67,12 +67,12 @@ def ignoring_the_split(draw):
 
 
 def failures(preset):
-    return {check.name for check in scrubgym.audit(preset, seeds=1).checks if not check.passed}
+    return {check.name for check in scrubgym.audit(preset, 1, search=0).checks if not check.passed}
 
 
 @pytest.mark.parametrize("task", presets())
 def test_every_registered_task_passes(task):
-    report = scrubgym.audit(task, seeds=1)
+    report = scrubgym.audit(task, seeds=1, search=0)
     assert [check for check in report.checks if not check.passed] == []
     earned = report.earnings["outcome"]
     assert earned["oracle"] > 0 >= earned["idle"]
@@ -100,6 +100,20 @@ def test_an_environment_that_does_not_repeat_fails():
 
 def test_splits_that_share_instances_fail():
     assert failures(replace(SOUND, build=ignoring_the_split)) == {"splits"}
+
+
+def test_the_search_finds_a_blind_script_that_repairs():
+    report = scrubgym.audit("task_0_tutorial", seeds=4, search=10)
+    assert report.blind.success_rate == report.heuristic.success_rate == 1
+    env = scrubgym.make("task_0_tutorial")
+    env.reset(3, "test")
+    assert [env.step(action) for action in report.blind.actions][-1].success
+
+
+def test_a_script_that_fits_only_its_train_instances_earns_little():
+    report = scrubgym.audit("easy_missing_values", seeds=2, search=6)
+    assert report.blind.actions
+    assert report.blind.outcome < 0.5 < report.heuristic.outcome
 
 
 def test_the_command_reports_what_stalling_earns_under_the_classic_reward(cli):

@@ -24,6 +24,7 @@ def test_an_observation_has_the_fields_on_top_and_the_rest_in_metadata(ask):
         "stop": "finished",
         "success": True,
         "error": None,
+        "instructions": None,
         "metrics": {"count": 5, "outcome": pytest.approx(0.49)},
         "identity": None,
     }

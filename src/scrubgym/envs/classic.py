@@ -4,11 +4,11 @@ import json
 import re
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, cast
+from typing import Annotated, Any, ClassVar, cast, get_args
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
-from scrubgym.actions import find_object
+from scrubgym.actions import find_command, find_object
 from scrubgym.detect.breaches import Inspector
 from scrubgym.envs.episode import ActionT, Episode, Preset
 from scrubgym.errors import Mistake
@@ -78,12 +78,18 @@ class ClassicEpisode(Episode[ActionT]):
         """What the last action did, or why it was refused."""
 
     def parse(self, reply: str) -> ActionT:
-        found = find_object(reply, "action_type")
-        if found is None and not reply.strip().isidentifier():
-            raise Mistake('no action found; send a JSON object with "action_type"')
-        return cast(
-            ActionT, self.action_model.model_validate(found or {"action_type": reply.strip()})
-        )
+        found = find_object(reply, "action_type") or {"action_type": self._bare_type(reply)}
+        return cast(ActionT, self.action_model.model_validate(found))
+
+    def _bare_type(self, reply: str) -> str:
+        """An action type that the reply gives alone, such as `done`."""
+        types = get_args(self.action_model.model_fields["action_type"].annotation)
+        try:
+            return find_command(reply, {name: name for name in types})
+        except Mistake:
+            if reply.strip().isidentifier():
+                return reply.strip()  # The model's validation then lists the types.
+            raise Mistake('no action found; send a JSON object with "action_type"') from None
 
     def after(self, ops: Iterable[Op]) -> tuple[Table, str]:
         """The table that these ops would leave, and what they did in words."""

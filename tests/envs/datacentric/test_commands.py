@@ -79,7 +79,15 @@ def test_a_stale_recommendation_is_refused(env, before):
     "action", ["apply", "apply one", "apply 1.5", "apply -1", "apply " + "9" * 99]
 )
 def test_apply_needs_a_whole_number(env, action):
-    assert "needs a recommendation's number" in after(env, "query_cleaner", action).error
+    assert "apply N" in after(env, "query_cleaner", action).error
+
+
+@pytest.mark.parametrize(
+    "reply", ["Submit is premature, since the gap is -8.", "Apply 1 would do harm, so I reject 1"]
+)
+def test_a_sentence_that_begins_with_a_command_does_not_carry_it_out(env, reply):
+    assert not after(env, "query_cleaner", reply).done
+    assert env.episode.table is env.episode.task.table
 
 
 def test_the_augmenter_can_be_aimed_at_a_class(env):

@@ -60,7 +60,7 @@ class Desk:
     def take(self, verb: str, argument: str, data: Dataset) -> tuple[str, Cure]:
         """Closes the recommendation that the argument names."""
         if not (match := _NUMBER.match(argument)):
-            raise Mistake(f"{verb} needs a recommendation's number, as in '{verb} 1'")
+            raise Mistake(f"{verb} needs a recommendation's number; use: {verb} N")
         listed = [number for number, (_, cure) in self._offers.items() if data.advice(cure)]
         if (number := int(match[1])) not in listed:
             advice = f"open: {' '.join(map(str, listed))}" if listed else "query a specialist first"

@@ -17,6 +17,11 @@ from scrubgym.envs.episode import Components, Episode, Grade, Move, Script
 from scrubgym.errors import Mistake
 from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
 
+_FORMS = {verb: verb for verb in policies.VERBS} | {
+    "apply": "apply N",
+    "reject": "reject N",
+    "query_augmenter": "query_augmenter [CLASS]",
+}
 _COSTS = {"query_analyst": 2, "query_validator": 2}
 
 
@@ -56,10 +61,10 @@ class DatacentricEpisode(Episode[Command]):
         return self._history.now.data
 
     def parse(self, reply: str) -> Command:
-        return Command(message=find_command(reply, policies.VERBS))
+        return Command(message=find_command(reply, _FORMS))
 
     def act(self, action: Command) -> Move:
-        verb, _, argument = find_command(action.message, policies.VERBS).partition(" ")
+        verb, _, argument = find_command(action.message, _FORMS).partition(" ")
         handlers: dict[str, Callable[[], float | None]] = {
             "inspect_dataset": lambda: self._say(reports.describe_dataset(self.data), shown=True),
             "inspect_model": self._inspect_model,

@@ -11,6 +11,12 @@ from scrubgym.envs.episode import Preset
 from scrubgym.envs.registry import find
 from scrubgym.errors import ScrubgymError
 from scrubgym.runs.audit import garbage, integrity, rewards
+from scrubgym.runs.audit.blind import (
+    BlindScript,
+    Performance,
+    best_blind_script,
+    heuristic_performance,
+)
 from scrubgym.runs.audit.subject import Subject
 
 _CHECKS: dict[str, Callable[[Subject], Iterator[str]]] = {
@@ -36,6 +42,9 @@ class Report(BaseModel):
     checks: list[Check]
     earnings: dict[str, dict[str, float]]
     """By reward, the mean return of each probe and of the oracle."""
+    blind: BlindScript | None = None
+    """The best fixed sequence of actions that a search found. It fails no check."""
+    heuristic: Performance | None = None
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -43,8 +52,11 @@ class Report(BaseModel):
         return all(check.passed for check in self.checks)
 
 
-def audit(task: str | Preset | Environment, seeds: int = 3) -> Report:
-    """Audits a registered task, or your own preset or environment, on its first test seeds."""
+def audit(task: str | Preset | Environment, seeds: int = 3, search: int = 20) -> Report:
+    """Audits a registered task, or your own preset or environment, on its first test seeds.
+
+    `search` is how many blind scripts to try, once the checks have passed.
+    """
     if seeds < 1:
         raise ScrubgymError("the audit needs at least one seed")
     preset = find(task) if isinstance(task, str) else task
@@ -52,7 +64,11 @@ def audit(task: str | Preset | Environment, seeds: int = 3) -> Report:
     subject = Subject(preset, range(1 if preset.fixed else seeds))
     names = [name for name in _CHECKS if not (preset.fixed and name in _NOT_FOR_PAIRS)]
     checks = [_run(name, subject) for name in names]
-    return Report(task=preset.id, checks=checks, earnings=_earnings(subject))
+    report = Report(task=preset.id, checks=checks, earnings=_earnings(subject))
+    if report.passed and search > 0:
+        report.blind = best_blind_script(subject, search)
+        report.heuristic = heuristic_performance(subject)
+    return report
 
 
 def _run(name: str, subject: Subject) -> Check:
