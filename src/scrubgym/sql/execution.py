@@ -34,6 +34,8 @@ class Limits:
     rows: int = 10_000
     characters: int = 4 * _MIB
     """The most that `t` may grow to."""
+    examples: int = 2
+    """How many changed cells a result shows."""
 
     @classmethod
     def for_table(cls, table: Table) -> "Limits":
@@ -205,7 +207,7 @@ class _Step:
     def _result(self, message: Message) -> Result:
         patch = self._follow(message) if "table" in message else Patch()
         if patch or (message["kind"] == "change" and message["on_t"]):
-            return Result.of_patch(patch)
+            return Result.of_patch(patch, self.limits.examples)
         if message.get("verb", "SELECT") == "SELECT" and "rows" in message:
             return Result(
                 kind="rows",

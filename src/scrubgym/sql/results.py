@@ -10,7 +10,7 @@ from scrubgym.sql.quoting import identifier, literal
 from scrubgym.table import Cell, Edit, Patch
 from scrubgym.wording import counted, cut
 
-_CELLS_SHOWN = 4
+_COLUMNS_SHOWN = 12
 _CHANGED_CELL_CHARS = 60
 _CELL_WIDTHS = (300, 120, 60, 30, 15)
 _FEW_ROWS = 5
@@ -45,10 +45,12 @@ class Result(BaseModel):
     """A few of the changed cells."""
 
     @classmethod
-    def of_patch(cls, patch: Patch) -> "Result":
-        each = -(-_CELLS_SHOWN // max(len(patch.edits), 1))
-        cells = [cell for edit in patch.edits[:_CELLS_SHOWN] for cell in _examples(edit, each)]
-        return cls(kind="change", summary=patch.summary(), cells=tuple(cells[:_CELLS_SHOWN]))
+    def of_patch(cls, patch: Patch, examples: int) -> "Result":
+        """With about this many changed cells, and at least one from each of the first columns."""
+        edits = patch.edits[:_COLUMNS_SHOWN]
+        each = -(-examples // max(len(edits), 1))
+        cells = tuple(cell for edit in edits for cell in _examples(edit, each))
+        return cls(kind="change", summary=patch.summary(), cells=cells)
 
     def fitted(self, limit: int) -> "Result":
         """With only what can be rendered in about `limit` characters.
@@ -99,8 +101,9 @@ class Result(BaseModel):
 
 
 def _examples(edit: Edit, count: int) -> list[ChangedCell]:
-    """Changes of distinct values, spread over the edit."""
-    _, firsts = np.unique(edit.old.codes, return_index=True)
+    """Distinct changes, spread over the edit."""
+    pairs = edit.old.codes.astype(np.int64) * (len(edit.new.values) + 1) + edit.new.codes
+    _, firsts = np.unique(pairs, return_index=True)
     spread = firsts[:: max(len(firsts) // count, 1)][:count].tolist()
     return [
         ChangedCell(row=int(edit.rows[at]), column=edit.column, old=old, new=new)

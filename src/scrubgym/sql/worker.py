@@ -40,7 +40,7 @@ _DEFINITION = re.compile(
     r"(create( or replace)?( temp| temporary)?|drop) (table|view|macro|function) |alter table "
 )
 _QUERY = re.compile(r"(select|from|with|pivot|pivot_wider|\() |pragma table_info ")
-_IGNORED = re.compile(r"(begin|start|commit|end)( transaction)?( ;)* ")
+_IGNORED = re.compile(r"(begin|start|commit|end)( transaction)? ")
 _TARGET = re.compile(
     r"(?:^| )(?:update(?! set)|delete from|into|truncate(?: table)?|table)"
     r"(?: if(?: not)? exists)? (\S+)"
@@ -65,17 +65,21 @@ class Refused(Exception):
     """A statement that may not run, or that left `t` unfit."""
 
 
-def words_of(sql: str) -> list[str]:
-    """The tokens in lower case, less comments. A quoted name is unquoted, and a string is `'`."""
-    encoded, words = sql.encode(), []
+def scan(sql: str) -> tuple[str, list[str]]:
+    """A statement less the comments and semicolons around it, and its tokens in lower case.
+
+    Among those, a quoted name is unquoted, and a string is `'`.
+    """
+    encoded, words, spans = sql.encode(), [], []
     tokens = duckdb.tokenize(sql)
     ends = [start for start, _ in tokens[1:]] + [len(encoded)]
     for (start, kind), end in zip(tokens, ends, strict=False):
-        if kind.name == "string_const":
-            words.append("'")
-        elif kind.name != "comment" and (word := _WORD.match(encoded[start:end].decode())):
-            words.append((word[1] or word[0]).lower().replace(" ", "_"))
-    return words
+        word = _WORD.match(encoded[start:end].decode())
+        if word and word[0] != ";" and kind.name != "comment":
+            text = "'" if kind.name == "string_const" else word[1] or word[0]
+            words.append(text.lower().replace(" ", "_"))
+            spans += [start, end]
+    return encoded[min(spans, default=0) : max(spans, default=0)].decode().strip(), words
 
 
 def writes_only_t(words: Sequence[str]) -> bool:
@@ -141,14 +145,14 @@ class Database:
         statements = self.connection.extract_statements(sql)
         if len(statements) > MAX_STATEMENTS:
             raise Refused(f"a step has at most {MAX_STATEMENTS} statements")
-        parsed = [(statement, words_of(statement.query)) for statement in statements]
-        kinds = [self._kind(statement.type.name, words) for statement, words in parsed]
+        parsed = [(statement, *scan(statement.query)) for statement in statements]
+        kinds = [self._kind(statement.type.name, words) for statement, _, words in parsed]
         writes = "change" in kinds or "definition" in kinds
         yield {"statements": len(statements), "writes": writes}
         # This also fixes what USING SAMPLE and uuid() give.
         self.connection.execute("SELECT system.main.setseed(0.5)").fetchall()
-        for (statement, words), kind in zip(parsed, kinds, strict=True):
-            message: Message = {"kind": kind, "sql": statement.query.strip()}
+        for (statement, text, words), kind in zip(parsed, kinds, strict=True):
+            message: Message = {"kind": kind, "sql": text}
             if kind == "definition" or statement.type.name == "MULTI":
                 self.has_definitions = True  # PIVOT defines a type.
             if kind != "ignored":
@@ -178,7 +182,7 @@ class Database:
         ):
             # A WITH clause may hold an UPDATE.
             return "query" if _WRITING_WORDS.isdisjoint(words) else "change"
-        named = " ".join(words[: 2 if words[0] in ("create", "drop", "alter") else 1]).upper()
+        named = " ".join(words[: 2 if text.startswith(("create", "drop", "alter")) else 1]).upper()
         raise Refused(
             f"{named} is not allowed; use a query, UPDATE, DELETE, INSERT, MERGE, "
             "ALTER TABLE, or CREATE or DROP of a table, view or macro"
