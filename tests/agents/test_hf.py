@@ -75,7 +75,7 @@ def test_a_sample_depends_on_its_seed_and_not_on_batch_memory_or_route(folder, m
     remembering = agent(folder, temperature=1.0)
     assert [actions(remembering.act([turn]))[0] for turn in TURNS] == together
     assert actions(agent(folder, "eager", temperature=1.0).act(TURNS)) == together
-    monkeypatch.setattr(hf, "_KEPT_BYTES", 4096)
+    monkeypatch.setattr(hf, "_CACHE_BYTES", 4096)
     assert actions(agent(folder, temperature=1.0).act(TURNS)) == together
 
 

@@ -37,4 +37,4 @@ def load_model_agent(
         from scrubgym.agents.weights import load
     except ModuleNotFoundError as error:
         raise missing_extra("train", f"the agent {name}") from error
-    return LocalModel(*load(model), temperature, max_tokens or 64)
+    return LocalModel(*load(model, True), temperature, max_tokens or 256)

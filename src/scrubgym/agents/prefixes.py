@@ -5,23 +5,30 @@ and the rollouts of one seed whole observations. Each distinct (prefix, token) i
 see the new nodes as one unpadded sequence; attention gives each node its own ancestors.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 from operator import eq
 from typing import Any
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from transformers import AttentionInterface
+
+from scrubgym.agents.tokens import Tokens
 
 ATTENTION = "prefix_tree"
 # These families pass keyword arguments down to attention, and mix positions nowhere else.
 _FAMILIES = ("llama", "qwen2", "qwen3", "smollm3")
-# Matrix kernels are compiled per shape on a CPU, so lengths are rounded up to a few shapes.
+# Half-precision kernels are compiled per shape on a CPU, so lengths are rounded up to a few.
 _ROUNDING = 8
+_QUERIES_PER_BLOCK = 128
+# What attention costs on a CPU, in units of one query's score for one key.
+_GATHER_COST, _BLOCK_COST = 3, 1_000
 
-Row = tuple[int, ...]
+_Path = NDArray[np.int64]
+"""The nodes from the root to one node. Their numbers rise."""
 
 
 def supports(config: Any) -> bool:
@@ -50,13 +57,15 @@ class PrefixTree:
         self._memory: dict[int, torch.Tensor] | None = {} if remember else None
         self.size = 0
 
-    def passes(self, rows: Sequence[Row], limit: int) -> Iterator[list[Row]]:
+    def passes(self, rows: Sequence[Tokens], limit: int) -> Iterator[list[Tokens]]:
         """Sorted rows in runs of about `limit` new nodes, which bounds the memory of a pass."""
-        run: list[Row] = []
+        run: list[Tokens] = []
         new = 0
         for row in rows:
-            shared = sum(takewhile(bool, map(eq, row, run[-1] if run else ())))
-            new += len(row) - max(shared, self._known(row))
+            known = len(self._known(row))
+            if run and len(row) - known > 1:
+                known = max(known, sum(takewhile(bool, map(eq, row, run[-1]))))
+            new += len(row) - known
             run.append(row)
             if new >= limit:
                 yield run
@@ -64,102 +73,131 @@ class PrefixTree:
         if run:
             yield run
 
-    def logits(self, rows: Sequence[Row], last: Sequence[int]) -> tuple[Any, Any]:
+    def logits(self, rows: Sequence[Tokens], last: Sequence[int]) -> tuple[Any, Any]:
         """The next-token logits after each of a row's `last` tokens, computed once per node.
 
-        Returns them, and for each such token in row order the index of its logits.
+        Returns them, and for each such token in row order the index of its logits. Rows that
+        share a prefix are best given next to each other.
         """
         first = self.size
         tokens: list[int] = []
         positions: list[int] = []
-        branches: dict[int, list[list[int]]] = defaultdict(list)
+        branches: list[tuple[_Path, int]] = []
         wanted: list[int] = []
         for row, count in zip(rows, last, strict=True):
-            path = self._walk(row, first, len(row) - count)
+            path = self._insert(row, first, len(row) - count)
             if new := self.size - first - len(tokens):
                 tokens += row[-new:]
                 positions += range(len(row) - new, len(row))
-                branches[new].append(path)
+                branches.append((np.array(path), new))
             wanted += path[-count:]
         device = next(self._model.parameters()).device
         padding = [0] * (-len(tokens) % _ROUNDING)
         keep, index = (torch.tensor(wanted, device=device) - first).unique(return_inverse=True)
+        blocks = [_Block.of(group, device) for group in _grouped(branches)]
         output = self._model(
             input_ids=torch.tensor([tokens + padding], device=device),
             position_ids=torch.tensor([positions + padding], device=device),
             logits_to_keep=keep,
             use_cache=False,
-            layout=_Layout.of(branches, first, len(padding), self._memory, device),
+            layout=_Layout(blocks, first, self._memory),
         )
         return output.logits[0].float(), index
 
-    def _known(self, row: Row) -> int:
-        node: int | None = -1
-        for position, token in enumerate(row):
-            if node is None or (node := self._nodes.get((node, token))) is None:
-                return position
-        return len(row)
+    def prune(self, rows: Iterable[Tokens]) -> None:
+        """Forgets every node that is not a prefix of one of the rows."""
+        kept = sorted({node for row in rows for node in self._known(row)})
+        renamed = {old: new for new, old in enumerate(kept)} | {-1: -1}
+        self._nodes = {
+            (renamed[parent], token): renamed[child]
+            for (parent, token), child in self._nodes.items()
+            if child in renamed
+        }
+        self.size = len(kept)
+        for store in (self._memory or {}).values():
+            store[: self.size] = store[kept]
 
-    def _walk(self, row: Row, first: int, needed: int) -> list[int]:
-        """The row's nodes. From `needed` on they are of this pass, since logits are not kept."""
-        path, node = [], -1
-        for position, token in enumerate(row):
-            child = self._nodes.get((node, token))
-            if child is None or (child < first and position >= needed):
-                child = self._nodes[node, token] = self.size
-                self.size += 1
-            path.append(node := child)
+    def _known(self, row: Tokens) -> list[int]:
+        """The nodes of the row's longest prefix in the tree."""
+        path, node, find = [], -1, self._nodes.get
+        for token in row:
+            if (node := find((node, token), -1)) < 0:
+                break
+            path.append(node)
         return path
+
+    def _insert(self, row: Tokens, first: int, needed: int) -> list[int]:
+        """The row's nodes. From `needed` on they are of this pass, since logits are not kept."""
+        path = self._known(row)
+        if len(path) > needed and path[needed] < first:
+            del path[needed:]
+        for token in row[len(path) :]:
+            self._nodes[path[-1] if path else -1, token] = self.size
+            path.append(self.size)
+            self.size += 1
+        return path
+
+
+def _grouped(branches: list[tuple[_Path, int]]) -> Iterator[list[tuple[_Path, int]]]:
+    """Runs of paths, each with its number of new nodes, that are cheaper to attend to together.
+
+    A run gathers the keys that its paths share only once, but scores every query against all of
+    them. A long branch is cut up, which spares most of the scores that causality would mask.
+    """
+    run: list[tuple[_Path, int]] = []
+    keys = queries = 0
+    for whole, count in branches:
+        for start in range(len(whole) - count, len(whole), _QUERIES_PER_BLOCK):
+            path = whole[: start + _QUERIES_PER_BLOCK]
+            new, previous = len(path) - start, run[-1][0][: len(path)] if run else path[:0]
+            shared = np.count_nonzero(path[: len(previous)] == previous)
+            wasted = queries * (len(path) - shared) + new * (keys - shared)
+            if run and wasted > _BLOCK_COST + _GATHER_COST * shared:
+                yield run
+                run, keys, queries, shared = [], 0, 0, 0
+            run.append((path, new))
+            keys, queries = keys + len(path) - int(shared), queries + new
+    yield run
+
+
+@dataclass(frozen=True)
+class _Block:
+    """Consecutive new nodes: the nodes that any of them attends to, and a mask for each."""
+
+    keys: torch.Tensor
+    mask: torch.Tensor
+
+    @classmethod
+    def of(cls, branches: list[tuple[_Path, int]], device: torch.device) -> "_Block":
+        keys = np.unique(np.concatenate([path for path, _ in branches]))
+        visible = [np.isin(keys, path) & (keys <= path[-new:, None]) for path, new in branches]
+        mask = np.where(np.concatenate(visible), np.float32(0), np.float32(-np.inf))
+        return cls(torch.from_numpy(keys).to(device), torch.from_numpy(mask).to(device))
 
 
 @dataclass(frozen=True)
 class _Layout:
-    """Which nodes attend to which. Branches with as many new nodes form a batch with one mask."""
+    """Which nodes attend to which in one pass, whose new nodes are numbered from `first`."""
 
-    queries: torch.Tensor
-    keys: torch.Tensor
-    masks: list[torch.Tensor]
-    restore: torch.Tensor
+    blocks: list[_Block]
     first: int
     memory: dict[int, torch.Tensor] | None
 
-    @classmethod
-    def of(
-        cls,
-        branches: dict[int, list[list[int]]],
-        first: int,
-        padding: int,
-        memory: dict[int, torch.Tensor] | None,
-        device: torch.device,
-    ) -> "_Layout":
-        queries: list[int] = []
-        keys: list[int] = []
-        masks = []
-        for new, paths in branches.items():
-            width = max(map(len, paths))
-            width += -width % _ROUNDING
-            for path in paths:
-                queries += path[-new:]
-                keys += path + [0] * (width - len(path))
-            ends = torch.tensor([len(path) - new for path in paths])[:, None] + torch.arange(new)
-            hidden = torch.arange(width) > ends[:, None, :, None]
-            masks.append(torch.where(hidden, -torch.inf, 0.0).to(device, torch.bfloat16))
-        order = torch.tensor(queries, device=device) - first
-        restore = torch.nn.functional.pad(order.argsort(), (0, padding))
-        return cls(order, torch.tensor(keys, device=device), masks, restore, first, memory)
-
-    def remembered(self, layer: int, fresh: torch.Tensor) -> torch.Tensor:
-        """The keys and values of every node of the tree."""
+    def gather(self, layer: int, fresh: torch.Tensor) -> Iterable[torch.Tensor]:
+        """Each block's keys and values, given those of the new nodes."""
         if self.memory is None:
-            return fresh
+            # At once, since the backward pass of each selection fills a whole tensor.
+            keys = [block.keys for block in self.blocks]
+            return fresh.index_select(0, torch.cat(keys)).split(list(map(len, keys)))  # type: ignore[no-any-return,no-untyped-call]
         end = self.first + len(fresh)
         store = self.memory.get(layer, fresh[:0])
         if len(store) < end:
-            store, old = fresh.new_empty((2 * end, *fresh.shape[1:])), store
+            store, old = fresh.new_empty((end + end // 2, *fresh.shape[1:])), store
             store[: self.first] = old[: self.first]
             self.memory[layer] = store
         store[self.first : end] = fresh
-        return store
+        # One at a time, so that each is still in the processor's cache when it is used.
+        return (store.index_select(0, block.keys) for block in self.blocks)
 
 
 def _attend(
@@ -172,25 +210,21 @@ def _attend(
     scaling: float,
     **_: Any,
 ) -> tuple[torch.Tensor, None]:
-    shapes = [(mask.shape[0], mask.shape[2], mask.shape[3]) for mask in layout.masks]
     fresh = torch.cat([key[0].to(value.dtype).transpose(0, 1), value[0].transpose(0, 1)], dim=1)
-    pairs = layout.remembered(module.layer_idx, fresh).index_select(0, layout.keys)
-    queries = (query[0] * scaling).to(value.dtype).transpose(0, 1).index_select(0, layout.queries)
+    sizes = [len(block.mask) for block in layout.blocks]
+    scaled = query[0].float() * scaling
+    *queries, padding = scaled.split([*sizes, len(fresh) - sum(sizes)], dim=1)  # type: ignore[no-untyped-call]
+    gathered = layout.gather(module.layer_idx, fresh)
     outputs = []
-    for mask, asking, answering in zip(
-        layout.masks,
-        queries.split([rows * new for rows, new, _ in shapes]),
-        pairs.split([rows * width for rows, _, width in shapes]),
-        strict=True,
-    ):
-        # Written out, since the fused kernel's backward pass takes three times as long on a CPU.
-        keys, values = answering.unflatten(0, (len(mask), -1)).transpose(1, 2).chunk(2, dim=1)
-        heads = asking.unflatten(0, (len(mask), -1)).transpose(1, 2)
-        scores = heads.reshape(*keys.shape[:2], -1, heads.shape[-1]) @ keys.mT
-        weights = (scores.view(*heads.shape[:3], -1) + mask).softmax(-1).to(values.dtype)
-        attended = (weights.view_as(scores) @ values).view(heads.shape)
-        outputs.append(attended.transpose(1, 2).flatten(0, 1))
-    return torch.cat(outputs).index_select(0, layout.restore)[None], None
+    # In single precision, since the blocks' shapes vary. Written out, since the fused kernel's
+    # backward pass takes three times as long on a CPU.
+    with torch.autocast(query.device.type, enabled=False):
+        for block, heads, pairs in zip(layout.blocks, queries, gathered, strict=True):
+            keys, values = pairs.float().transpose(0, 1).chunk(2)
+            scores = heads.reshape(len(keys), -1, heads.shape[-1]) @ keys.mT
+            weights = (scores.view(*heads.shape[:2], -1) + block.mask).softmax(-1)
+            outputs.append((weights.view_as(scores) @ values).view(heads.shape))
+    return torch.cat([*outputs, padding], dim=1).transpose(0, 1)[None].to(value.dtype), None
 
 
 AttentionInterface.register(ATTENTION, _attend)

@@ -17,36 +17,51 @@ from scrubgym.errors import ScrubgymError
 transformers.logging.disable_progress_bar()
 
 
-def load(name: str) -> tuple[Any, Any]:
+def load(name: str, prefix_tree: bool = False) -> tuple[Any, Any]:
     """The model, with its adapter if `name` is one, and the tokenizer."""
     with _fetching(name):
         if not find_adapter_config_file(name):
-            return load_base(name)
+            return load_base(name, prefix_tree=prefix_tree)
         from peft import PeftConfig, PeftModel
 
-        model, tokenizer = load_base(PeftConfig.from_pretrained(name).base_model_name_or_path)
+        base = PeftConfig.from_pretrained(name).base_model_name_or_path
+        model, tokenizer = load_base(base, prefix_tree=prefix_tree)
+        if Path(name, "tokenizer.json").is_file():
+            tokenizer = _load_tokenizer(name)
         return PeftModel.from_pretrained(model, name), tokenizer
 
 
-def load_base(name: str, four_bit: bool = False) -> tuple[Any, Any]:
+def load_base(name: str, four_bit: bool = False, prefix_tree: bool = True) -> tuple[Any, Any]:
+    """A model with no adapter, and its tokenizer.
+
+    With `prefix_tree`, a family that `prefixes` supports gets that attention in place of its own.
+    """
     dtype = torch.bfloat16 if _fast_at_bfloat16() else torch.float32
+    older_gpu = torch.cuda.is_available() and dtype == torch.float32
     quantization = BitsAndBytesConfig(
-        load_in_4bit=True, bnb_4bit_quant_type="nf4", bnb_4bit_compute_dtype=dtype
+        load_in_4bit=True,
+        bnb_4bit_quant_type="nf4",
+        bnb_4bit_compute_dtype=torch.float16 if older_gpu else dtype,
     )
     with _fetching(name):
-        config = AutoConfig.from_pretrained(name)
-        tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
-        if not tokenizer.chat_template:
-            raise ScrubgymError(f"{name} has no chat template: use an instruction-tuned model")
-        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        config, tokenizer = AutoConfig.from_pretrained(name), _load_tokenizer(name)
+        attention = prefixes.ATTENTION if prefix_tree and prefixes.supports(config) else None
         model = AutoModelForCausalLM.from_pretrained(
             name,
             dtype=dtype,
             device_map={"": torch.cuda.current_device() if torch.cuda.is_available() else "cpu"},
-            attn_implementation=prefixes.ATTENTION if prefixes.supports(config) else None,
+            attn_implementation=attention,
             quantization_config=quantization if four_bit else None,
         )
     return model, tokenizer
+
+
+def _load_tokenizer(name: str) -> Any:
+    tokenizer = AutoTokenizer.from_pretrained(name, padding_side="left")
+    if not tokenizer.chat_template:
+        raise ScrubgymError(f"{name} has no chat template: use an instruction-tuned model")
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer
 
 
 def _fast_at_bfloat16() -> bool:
