@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from scrubgym.detect import detect
-from scrubgym.truth.decoys import Lookalike, Move, Oddity, Repeat
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation, Repeat
 from scrubgym.truth.domains import BY_SPLIT
 from scrubgym.truth.structure import Dependency, Equation, Structure
 
@@ -34,7 +34,7 @@ def test_a_domain_speaks_only_of_its_own_columns(domain):
     assert named <= set(domain.draw(20, 0, Random(1)).table.names)
 
 
-@pytest.mark.parametrize("kind", [Lookalike, Oddity, Move, Repeat])
+@pytest.mark.parametrize("kind", [Lookalike, Oddity, Relocation, Repeat])
 def test_most_decoys_of_each_kind_draw_a_finding(kind):
     drew = []
     for domain in DOMAINS.values():

@@ -1,4 +1,4 @@
-"""Right values that look wrong. Common knowledge or a line of the brief vouches for each."""
+"""Right values that look wrong. Common knowledge or a line of the brief justifies each."""
 
 from collections import Counter
 from collections.abc import Mapping
@@ -52,7 +52,7 @@ class Lookalike:
 
 @dataclass(frozen=True)
 class Oddity:
-    """Values that pass for nulls, slips or impossibilities. `also` sets other cells of the row."""
+    """Values that pass for nulls, typos or impossibilities. `also` sets other cells of the row."""
 
     column: str
     values: str
@@ -69,7 +69,7 @@ class Oddity:
 
 
 @dataclass(frozen=True)
-class Move:
+class Relocation:
     """A true exception to a dependency: one key's latest rows have another value.
 
     The note may name `{key}` and `{value}`.

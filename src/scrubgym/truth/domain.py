@@ -21,6 +21,7 @@ class Original:
     units: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)
     obligatory: tuple[str, ...] = ()
+    name: str | None = None
 
 
 @dataclass(frozen=True)

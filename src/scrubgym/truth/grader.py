@@ -79,6 +79,8 @@ def find_wrong(
 
 def mismatches(expected: Table, table: Table, name: str, read: Reading) -> Mask:
     """For each expected row, whether its cell is gone from the table or reads differently there."""
+    if name not in table.columns:
+        return np.ones(len(expected), dtype=bool)
     return _differing(expected[name], table[name], _places(table, expected.ids), read)
 
 

@@ -19,6 +19,8 @@ class Task:
     brief: str
     budget: int
     rules: Rules = field(default_factory=Rules)
+    origin: str | None = None
+    """The name of the table or domain that the instance was drawn from."""
 
     @property
     def content_hash(self) -> str:
@@ -39,11 +41,36 @@ class Fault(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Incident:
+    """Faults with one cause. They are the instance's faults of this kind."""
+
+    kind: str
+    columns: tuple[str, ...]
+    """The columns that it changed; none if it added rows."""
+    description: str
+    evidence: str
+    """A query that shows it, once the incidents after it are repaired."""
+    repair: str
+    """A statement that then takes it back."""
+    signs: tuple[str, ...] = ()
+    """Texts of which any one, seen in an observation, shows all that the repair relies on."""
+    of_form: bool = False
+    """Whether it changed how values are written, and not what they are."""
+
+
+@dataclass(frozen=True)
 class Truth:
     """All that is private. `clean` shares its row ids with the task's table."""
 
     clean: Table
     faults: tuple[Fault, ...] = ()
+    incidents: tuple[Incident, ...] = ()
+    """In the order in which they happened."""
+    quantities: frozenset[str] = frozenset()
+    """The columns whose numbers are graded by value, where there are incidents."""
+    delivery: Table | None = None
+    """Rows that the agent never sees, hit by the same incidents. Only they are graded."""
+    clean_delivery: Table | None = None
 
     def scrambled(self) -> Self:
         """Another truth for the same task. The audit swaps it in to see if anything shown moves."""

@@ -58,8 +58,9 @@ def load_pair(folder: Path) -> tuple[Table, Table]:
 
 def score_pair(dirty: Table, clean: Table, table: Table) -> PairScore:
     """Scores `table`, a later state of `dirty`. Rows must stay: each cell of a dropped or an added
-    row is a wrong change."""
+    row or column is a wrong change."""
     added = int((table.ids >= dirty.next_id).sum()) * len(clean.names)
+    added += len(set(table.names) - set(dirty.names)) * len(dirty)
     before, after, changed, repaired, damaged = 0, added, added, 0, 0
     for name in clean.names:
         was = mismatches(clean, dirty, name, pair_reading)

@@ -1,6 +1,6 @@
 """What a clean table's columns are, and which of them follow from others.
 
-Corruptions read this to know what they can spoil, and whether it can be recovered. It takes only
+Corruptions read this to know what they can corrupt, and whether it can be recovered. It takes only
 relations that hold in every row, and shares nothing with the detectors, so that a better detector
 never changes an instance.
 """

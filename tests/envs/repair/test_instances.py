@@ -36,9 +36,9 @@ from scrubgym.truth.fields import Lookup, Serial
 
 ZOO = Domain("Zoo animals.", (Serial("tag", "Z"), Lookup("animal", "Okapi; Tapir; Lemur")))
 
-def backwards(scene, count):
-    sites = [Site(name, lambda text: text[::-1]) for name in scene.structure.categories]
-    return scene.spoil("backwards", sites, count)
+def backwards(state, count):
+    sites = [Site(name, lambda text: text[::-1]) for name in state.structure.categories]
+    return state.inject("backwards", sites, count)
 """
 
 

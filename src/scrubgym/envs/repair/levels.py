@@ -2,19 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.truth.corruptions import OFFERED, find_corruption
-from scrubgym.truth.spoiling import Level
+from scrubgym.truth.corruptions import find_corruption
+from scrubgym.truth.injection import Level
+
+# A version of a task names its kinds, so that registering another changes no instance.
+_VERSION_1 = partial(
+    Level,
+    offered=(
+        "disguised_null", "text_form", "encoding", "number_form", "unit_mix", "date_form", "typo",
+        "dependency", "derivable", "source_conflict", "misplaced", "duplicate", "impossible",
+    ),
+    unoffered=("stated_default", "alias", "spelled_number"),
+)  # fmt: skip
 
 LEVELS = {
-    "repair_easy": Level(
+    "repair_easy": _VERSION_1(
         rows=60, kinds=(2, 3), rate=0.025, decoys=(0, 2), budget=12, unoffered_kinds=0.3
     ),
-    "repair_medium": Level(
+    "repair_medium": _VERSION_1(
         rows=200, kinds=(4, 6), rate=0.02, decoys=(2, 3), budget=25, unoffered_kinds=0.7
     ),
-    "repair_hard": Level(rows=1000, kinds=(8, 10), rate=0.02, decoys=(4, 6), budget=50, hidden=0.3),
+    "repair_hard": _VERSION_1(
+        rows=1000, kinds=(8, 10), rate=0.02, decoys=(4, 6), budget=50, hidden=0.3
+    ),
 }
 
 _ROWS = range(20, 100_001)
@@ -49,7 +62,8 @@ def varied(
             find_corruption(kind)
         named = tuple(dict.fromkeys(map(str, listed)))
         kinds = len(named)
-    elif type(kinds) is not int or not 1 <= kinds <= len(OFFERED):
-        raise ScrubgymError(f"kinds is a number from 1 to {len(OFFERED)}, or a list of fault kinds")
+    elif type(kinds) is not int or not 1 <= kinds <= len(level.offered):
+        most = len(level.offered)
+        raise ScrubgymError(f"kinds is a number from 1 to {most}, or a list of fault kinds")
     budget = max(level.budget, _STEPS_PER_KIND * kinds)
     return replace(level, kinds=(kinds, kinds), named=named, budget=budget)

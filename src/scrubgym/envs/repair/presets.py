@@ -16,10 +16,10 @@ from scrubgym.seeds import Draw
 from scrubgym.table import Table
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.domains import BY_SPLIT, find_domain
+from scrubgym.truth.injection import Level, NoPlace, inject_errors
 from scrubgym.truth.instance import Task, Truth
 from scrubgym.truth.own_table import FEWEST_ROWS, excerpt, with_real_nulls
 from scrubgym.truth.pairs import load_pair
-from scrubgym.truth.spoiling import Level, NoPlace, spoil
 
 _ATTEMPTS = 30
 _PAIR_BRIEF = "A real table with errors. Keep every row."
@@ -34,7 +34,7 @@ def _generate(level: Level, domain: Domain | None, draw: Draw) -> tuple[Task, Tr
     *attempts, last = islice(cycle(domains), first, first + _ATTEMPTS)
 
     def attempt(chosen: Domain) -> tuple[Task, Truth]:
-        return spoil(chosen.draw(level.rows, rng.randint(*level.decoys), rng), level, draw)
+        return inject_errors(chosen.draw(level.rows, rng.randint(*level.decoys), rng), level, draw)
 
     for chosen in attempts:
         with suppress(NoPlace):
@@ -48,9 +48,6 @@ def _generated(task: str, level: Level, domain: Domain | None = None) -> Preset:
     if level.hidden:
         description += ", some hiding others"
     return Preset(task, RepairEpisode, description, level.budget, partial(_generate, level, domain))
-
-
-PRESETS = tuple(_generated(task, level) for task, level in LEVELS.items())
 
 
 def varied_preset(
@@ -71,6 +68,12 @@ def varied_preset(
     return _generated(f"{task}{suffix}", level, None if domain is None else find_domain(domain))
 
 
+PRESETS = tuple(
+    replace(_generated(task, level), vary=partial(varied_preset, task))
+    for task, level in LEVELS.items()
+)
+
+
 def pair_preset(folder: Path) -> Preset:
     """The one instance in a folder's `dirty.csv` and `clean.csv`, named after the folder."""
     dirty, clean = load_pair(folder)
@@ -85,16 +88,16 @@ def _pose_pair(dirty: Table, clean: Table, budget: int, draw: Draw) -> tuple[Tas
 
 
 def table_preset(file: Path, task: str | None = None) -> Preset:
-    """A clean table, spoiled afresh for each seed as at the level `task`, named after the file."""
+    """A clean table, corrupted for each seed as at the level `task`, named after the file."""
     level = find_level(task or "repair_medium")
     table = with_real_nulls(read_table(file)[0])
     if len(table) < FEWEST_ROWS:
         raise ScrubgymError(f"{file} has {len(table)} rows; a task needs at least {FEWEST_ROWS}")
     # The table's own oddities draw findings too, and the more so the more columns it has.
     level = replace(level, budget=level.budget + len(table.names))
-    description = f"your table of {len(table):,} rows, spoiled for each seed"
+    description = f"your table of {len(table):,} rows, corrupted for each seed"
     return Preset(file.stem, RepairEpisode, description, level.budget, partial(_own, table, level))
 
 
 def _own(table: Table, level: Level, draw: Draw) -> tuple[Task, Truth]:
-    return spoil(excerpt(table, draw.random("table")), level, draw)
+    return inject_errors(excerpt(table, draw.random("table")), level, draw)

@@ -4,9 +4,16 @@ from scrubgym import plugins
 from scrubgym.detect import Kind
 from scrubgym.errors import ScrubgymError
 from scrubgym.truth.corruptions import amounts, duplicates, losses, relations, text, unoffered
-from scrubgym.truth.corruptions.scene import Corruption, Damage, Scene, Site
+from scrubgym.truth.corruptions.incidents import INCIDENTS
+from scrubgym.truth.corruptions.state import Corruption, Damage, InjectionState, Site
 
-__all__ = ["OFFERED", "UNOFFERED", "Corruption", "Damage", "Scene", "Site", "find_corruption"]
+__all__ = [
+    "INCIDENTS", "OFFERED", "UNOFFERED", "Corruption", "Damage", "InjectionState", "Scene", "Site",
+    "find_corruption",
+]  # fmt: skip
+
+Scene = InjectionState
+"""The name under which it was released."""
 
 OFFERED: dict[str, Corruption] = {
     Kind.DISGUISED_NULL: losses.disguised_null,
@@ -31,8 +38,8 @@ UNOFFERED: dict[str, Corruption] = {
 
 
 def find_corruption(kind: str) -> Corruption:
-    """A built-in corruption or a plug-in. A plug-in is used only where it is named."""
-    known: dict[str, Corruption] = plugins.load("corruptions") | OFFERED | UNOFFERED
+    """A built-in corruption or a plug-in. Each is used only by the tasks that name it."""
+    known: dict[str, Corruption] = plugins.load("corruptions") | OFFERED | UNOFFERED | INCIDENTS
     if not isinstance(kind, str) or kind not in known:
         raise ScrubgymError(f"unknown fault kind {kind!r}; the kinds are {', '.join(known)}")
     return known[kind]

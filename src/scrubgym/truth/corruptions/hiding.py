@@ -8,14 +8,14 @@ from scrubgym.detect import Kind
 from scrubgym.table import Cell, Patch, Table
 from scrubgym.table.dates import ISO
 from scrubgym.truth.corruptions.amounts import respell
-from scrubgym.truth.corruptions.scene import Scene
+from scrubgym.truth.corruptions.state import InjectionState
 from scrubgym.truth.corruptions.text import pad
 from scrubgym.truth.instance import Fault
 
 
-def hide(scene: Scene, dirty: Table, faults: Iterable[Fault], share: float) -> Patch:
+def hide(state: InjectionState, dirty: Table, faults: Iterable[Fault], share: float) -> Patch:
     """A gap behind `N/A`, a wrong value behind padding, a copy behind a respelt date."""
-    rng, dates = scene.rng, scene.structure.dates
+    rng, dates = state.rng, state.structure.dates
     cells: dict[str, dict[int, Cell]] = {name: {} for name in dirty.names}
     for kind, row, column, *_ in (fault for fault in faults if rng.random() < share):
         if kind == Kind.DERIVABLE and column:

@@ -8,24 +8,24 @@ from random import Random
 from rapidfuzz.distance import OSA
 
 from scrubgym.detect import Kind
-from scrubgym.truth.corruptions.scene import Damage, Scene, Site
+from scrubgym.truth.corruptions.state import Damage, InjectionState, Site
 from scrubgym.truth.decoys import few
 
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _SHORTEST_MISSPELT = 5
 
 
-def text_form(scene: Scene, count: int) -> Damage:
+def text_form(state: InjectionState, count: int) -> Damage:
     """Padding, another letter case, or stray marks after a number."""
-    return scene.spoil(Kind.TEXT_FORM, _form_sites(scene), count)
+    return state.inject(Kind.TEXT_FORM, _form_sites(state), count)
 
 
-def _form_sites(scene: Scene) -> Iterator[Site]:
-    structure, rng = scene.structure, scene.rng
-    for name in structure.texts or scene.table.names:
+def _form_sites(state: InjectionState) -> Iterator[Site]:
+    structure, rng = state.structure, state.rng
+    for name in structure.texts or state.table.names:
         yield Site(name, partial(pad, rng))
     for name in structure.categories:
-        known = scene.table[name].index
+        known = state.table[name].index
         yield Site(name, partial(_recase, rng, frozenset(known)), alike=(name,))
     for name in structure.decimals:
         yield Site(name, partial(_mark, rng.choice(("*", "***", "##"))))
@@ -44,10 +44,10 @@ def _mark(marks: str, text: str) -> str:
     return text + marks if text[-1].isdigit() else text
 
 
-def encoding(scene: Scene, count: int) -> Damage:
+def encoding(state: InjectionState, count: int) -> Damage:
     """UTF-8 that was read as Windows-1252."""
-    columns = (n for n in scene.structure.texts if not "".join(scene.table[n].values).isascii())
-    return scene.spoil(Kind.ENCODING, (Site(name, _garble) for name in columns), count)
+    columns = (n for n in state.structure.texts if not "".join(state.table[n].values).isascii())
+    return state.inject(Kind.ENCODING, (Site(name, _garble) for name in columns), count)
 
 
 def _garble(text: str) -> str:
@@ -57,30 +57,31 @@ def _garble(text: str) -> str:
         return text
 
 
-def typo(scene: Scene, count: int) -> Damage:
-    """Slips of one key in frequent values; or one slip again and again, as a look-alike is."""
-    return scene.spoil(Kind.TYPO, _typo_sites(scene), count)
+def typo(state: InjectionState, count: int) -> Damage:
+    """Typos of one key in frequent values; or one typo again and again, as a look-alike is."""
+    return state.inject(Kind.TYPO, _typo_sites(state), count)
 
 
-def _typo_sites(scene: Scene) -> Iterator[Site]:
-    for name in scene.structure.categories:
-        column = scene.table[name]
-        misspell = partial(_misspell, scene.rng, column.values)
+def _typo_sites(state: InjectionState) -> Iterator[Site]:
+    for name in state.structure.categories:
+        column = state.table[name]
+        misspell = partial(with_typo, state.rng, column.values)
         yield Site(name, misspell, alike=(name,))
         commonest = column.codes == column.counts.argmax()
-        if most := min(few(len(column), scene.rng), int(commonest.sum()) // 6):
+        if most := min(few(len(column), state.rng), int(commonest.sum()) // 6):
             yield Site(name, cache(misspell), alike=(name,), among=commonest, most=most)
 
 
-def _misspell(rng: Random, known: tuple[str, ...], text: str) -> str:
+def with_typo(rng: Random, known: tuple[str, ...], text: str) -> str:
+    """The text after one edit operation, or as it was if it is short or near a `known` one."""
     inner = [i for i in range(1, len(text) - 1) if text[i : i + 2].isalpha()]
     if len(text) < _SHORTEST_MISSPELT or not inner:
         return text
     at = rng.choice(inner)
     here, after = text[at], text[at + 1]
-    slips = [after + here, after, here * 2 + after]
-    slips += [keys[keys.index(here) - 1] + after for keys in _KEYBOARD if here in keys[1:]]
-    slipped = text[:at] + rng.choice(slips) + text[at + 2 :]
-    # A slip that lies as near to another value could not be put right.
+    edits = [after + here, after, here * 2 + after]
+    edits += [keys[keys.index(here) - 1] + after for keys in _KEYBOARD if here in keys[1:]]
+    misspelt = text[:at] + rng.choice(edits) + text[at + 2 :]
+    # A typo that lies as near to another value could not be put right.
     rivals = (value for value in known if value != text)
-    return text if any(OSA.distance(slipped, value) <= 1 for value in rivals) else slipped
+    return text if any(OSA.distance(misspelt, value) <= 1 for value in rivals) else misspelt

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from scrubgym.truth.corruptions.relations import blank
-from scrubgym.truth.corruptions.scene import Damage, Scene, Site
+from scrubgym.truth.corruptions.state import Damage, InjectionState, Site
 from scrubgym.wording import quote
 
 _UP_TO_TWELVE = "zero one two three four five six seven eight nine ten eleven twelve"
@@ -15,37 +15,37 @@ _MOST_SPELLED = 3
 _LONGEST_NOTED = 24
 
 
-def stated_default(scene: Scene, count: int) -> Damage:
+def stated_default(state: InjectionState, count: int) -> Damage:
     """Blanks that stand for a value, as the brief says."""
-    if any(kind == "stated_default" for kind, _ in scene.spoiled):
+    if any(kind == "stated_default" for kind, _ in state.injected):
         return Damage()
-    damage = scene.spoil("stated_default", _default_sites(scene), count)
+    damage = state.inject("stated_default", _default_sites(state), count)
     # Any other gap in the column would be read as the default too.
-    scene.closed.update(edit.column for edit in damage.patch.edits)
+    state.closed.update(edit.column for edit in damage.patch.edits)
     return damage
 
 
-def _default_sites(scene: Scene) -> Iterator[Site]:
-    touched = {name for _, name in scene.spoiled}
-    for name in _unrelated_categories(scene):
-        column = scene.table[name]
-        value = scene.rng.choice(scene.structure.table[name].values)
+def _default_sites(state: InjectionState) -> Iterator[Site]:
+    touched = {name for _, name in state.injected}
+    for name in _unrelated_categories(state):
+        column = state.table[name]
+        value = state.rng.choice(state.structure.table[name].values)
         short = max(len(name), len(value)) <= _LONGEST_NOTED
         if short and name not in touched and not column.holds([None, ""]).any():
             note = f"A blank {name} means {quote(value)}."
             yield Site(name, blank, among=column.holds([value]), note=note)
 
 
-def alias(scene: Scene, count: int) -> Damage:
+def alias(state: InjectionState, count: int) -> Damage:
     """A value under another name: one that the domain knows, or else its initials."""
     sites = []
-    for name in _unrelated_categories(scene):
-        values = scene.table[name].values
-        names = scene.original.aliases or _initials(values)
+    for name in _unrelated_categories(state):
+        values = state.table[name].values
+        names = state.original.aliases or _initials(values)
         usable = {v: names[v] for v in values if v in names and names[v] not in values}
         if usable:
             sites.append(Site(name, partial(_renamed, usable), alike=(name,)))
-    return scene.spoil("alias", sites, count)
+    return state.inject("alias", sites, count)
 
 
 def _initials(values: tuple[str, ...]) -> dict[str, str]:
@@ -54,21 +54,21 @@ def _initials(values: tuple[str, ...]) -> dict[str, str]:
     return {v: s for v, s in initials.items() if len(s) > 1 and s.isalpha() and uses[s] == 1}
 
 
-def spelled_number(scene: Scene, count: int) -> Damage:
+def spelled_number(state: InjectionState, count: int) -> Damage:
     """A few small counts in words."""
     sites = []
-    for name in scene.structure.independent:
-        if scene.structure.decimals.get(name) == 0:
-            small = [text for text in scene.table[name].values if text in _NUMBER_WORDS]
+    for name in state.structure.independent:
+        if state.structure.decimals.get(name) == 0:
+            small = [text for text in state.table[name].values if text in _NUMBER_WORDS]
             words = {text: _NUMBER_WORDS[text] for text in small[:_MOST_SPELLED]}
             sites.append(Site(name, partial(_renamed, words)))
-    return scene.spoil("spelled_number", sites, count)
+    return state.inject("spelled_number", sites, count)
 
 
 def _renamed(names: Mapping[str, str], text: str) -> str:
     return names.get(text, text)
 
 
-def _unrelated_categories(scene: Scene) -> list[str]:
+def _unrelated_categories(state: InjectionState) -> list[str]:
     """Where a dependency would give the value away, a detector would offer it."""
-    return [name for name in scene.structure.categories if name in scene.structure.independent]
+    return [name for name in state.structure.categories if name in state.structure.independent]

@@ -1,6 +1,6 @@
 """Visits to a clinic. No patient is real."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Lookup, Number, Serial
 
@@ -35,7 +35,7 @@ DOMAIN = Domain(
         Oddity("pain", "None", "Pain None means pain-free."),
         Oddity("nights", "412|655|730", "Some stay hundreds of nights."),
         Oddity("diagnosis", "Unknown", "Unknown is a valid diagnosis."),
-        Move("ward", "doctor", "seen", "{key} moved to {value}."),
+        Relocation("ward", "doctor", "seen", "{key} moved to {value}."),
     ),
     units={"weight": ("{} kg", "{}kg"), "age": ("{} years",)},
     aliases={"Influenza": "Flu", "Paracetamol": "Acetaminophen", "Hypertension": "High BP"},

@@ -1,6 +1,6 @@
 """Deliveries from suppliers to a factory."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Formula, Lookup, Number, Serial
 
@@ -37,7 +37,7 @@ DOMAIN = Domain(
         Oddity("damage", "None", "Damage None means intact."),
         Oddity("freight", "94000.00|186500.00|240000.00", "Air freight can pass 90000."),
         Oddity("packing", "Nil", "Packing Nil means loose."),
-        Move("city", "supplier", "received", "{key} moved to {value}."),
+        Relocation("city", "supplier", "received", "{key} moved to {value}."),
     ),
     units={"freight": ("€{}", "{} EUR"), "gross": ("{} kg",), "humidity": ("{}%",)},
     aliases={"Aluminium": "Al", "Stainless steel": "Inox", "Ethanol": "Ethyl alcohol"},

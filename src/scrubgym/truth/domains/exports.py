@@ -1,6 +1,6 @@
 """Customs declarations."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Formula, Lookup, Number, Serial
 
@@ -30,7 +30,7 @@ DOMAIN = Domain(
         Oddity("to", "NA", "NA is Namibia."),
         Oddity("hazard", "None", "Hazard None means safe."),
         Oddity("boxes", "9999|14000|22000", "A full ship holds thousands of boxes."),
-        Move("port", "shipper", "cleared", "{key} now ships from {value}."),
+        Relocation("port", "shipper", "cleared", "{key} now ships from {value}."),
     ),
     units={"due": ("€{}", "{} EUR"), "tonnes": ("{} t", "{} tonnes")},
     aliases={"Maize": "Corn", "Aubergines": "Eggplants", "Myanmar": "Burma"},

@@ -1,6 +1,6 @@
 """Bus fares: a table with no key, in which equal rows can be real."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity, Repeat
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation, Repeat
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Clock, Day, Formula, Lookup, Number, Per
 
@@ -27,7 +27,7 @@ DOMAIN = Domain(
         Lookalike("stop", "Mill Road|Hill Road; Park Lane|Lark Lane; Elm Grove|Elm Drove"),
         Oddity("pass", "None", "Pass None means a cash rider."),
         Oddity("paid", "0.00", "Staff rides have paid 0.00."),
-        Move("depot", "route", "day", "{key} now runs from {value}."),
+        Relocation("depot", "route", "day", "{key} now runs from {value}."),
         Repeat("km", "Equal rows are separate rides."),
     ),
     units={"paid": ("£{}", "{} GBP"), "km": ("{} km", "{}km")},

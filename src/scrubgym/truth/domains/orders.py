@@ -1,6 +1,6 @@
 """A web shop's orders."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Formula, Lookup, Number, Serial
 
@@ -35,7 +35,7 @@ DOMAIN = Domain(
         Oddity("coupon", "None", "Coupon None means full price."),
         Oddity("qty", "600|1200|2500", "Hotels order a qty of thousands."),
         Oddity("total", "0.00", "A replacement has total 0.00."),
-        Move("price", "product", "placed", "{key} now costs {value}."),
+        Relocation("price", "product", "placed", "{key} now costs {value}."),
     ),
     units={"total": ("${}", "{} USD"), "price": ("${}",), "weight": ("{} kg", "{}kg")},
     aliases={"United Kingdom": "UK", "Netherlands": "Holland", "Germany": "Deutschland"},

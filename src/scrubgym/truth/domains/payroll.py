@@ -1,6 +1,6 @@
 """A week's wages at an invented firm."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Formula, Lookup, Number, Serial
 
@@ -28,7 +28,7 @@ DOMAIN = Domain(
         Oddity("union", "None", "Union None means not a member."),
         Oddity("bonus", "45000|90000|120000", "A yearly bonus can pass 40000."),
         Oddity("manager", "Null", "Ms Null is a manager."),
-        Move("office", "team", "week", "{key} moved to {value}."),
+        Relocation("office", "team", "week", "{key} moved to {value}."),
     ),
     units={"pay": ("${}", "{} USD"), "hours": ("{} h", "{} hrs")},
     aliases={"Vice President": "VP", "Manager": "Mgr", "Driver": "Chauffeur"},

@@ -1,6 +1,6 @@
 """Car hire contracts."""
 
-from scrubgym.truth.decoys import Lookalike, Move, Oddity
+from scrubgym.truth.decoys import Lookalike, Oddity, Relocation
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Formula, Lookup, Number, Per, Serial
 
@@ -31,7 +31,7 @@ DOMAIN = Domain(
         Oddity("cover", "None", "Cover None means uninsured."),
         Oddity("days", "365|540|730", "A lease runs hundreds of days."),
         Oddity("charge", "0.00", "A courtesy car has charge 0.00."),
-        Move("branch", "agent", "start", "{key} moved to {value}."),
+        Relocation("branch", "agent", "start", "{key} moved to {value}."),
     ),
     units={"charge": ("€{}", "{} EUR"), "km": ("{} km",)},
     aliases={"Munich": "München", "The Hague": "Den Haag", "Comprehensive": "Full"},

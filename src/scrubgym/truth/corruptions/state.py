@@ -1,7 +1,8 @@
-"""A clean table while it is being spoiled, and the ledger that keeps faults recoverable."""
+"""A clean table while errors are injected into it, and the ledger that keeps faults recoverable."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from random import Random
 from typing import NamedTuple
 
@@ -12,7 +13,8 @@ from scrubgym.table.column import Indices, Mask
 from scrubgym.table.numbers import numbers
 from scrubgym.truth.domain import Original
 from scrubgym.truth.grader import reading
-from scrubgym.truth.instance import Fault
+from scrubgym.truth.instance import Fault, Incident
+from scrubgym.truth.mining import MinedTable, mine
 from scrubgym.truth.structure import Structure
 
 _FREE, _EVIDENCE, _FAULTY, _DECOY = range(4)
@@ -24,15 +26,17 @@ class Damage(NamedTuple):
     patch: Patch = Patch()
     faults: tuple[Fault, ...] = ()
     note: str = ""
+    incident: Incident | None = None
+    """Its cause and its repair in SQL. Only a corruption that gives these can serve `sql`."""
 
 
-Corruption = Callable[["Scene", int], Damage]
+Corruption = Callable[["InjectionState", int], Damage]
 """Makes up to so many faults, or none if the table has no place for them."""
 
 
 @dataclass(frozen=True)
 class Site:
-    """A column, and a way to spoil its cells. `rewrite` skips a cell by returning it as is."""
+    """A column, and a way to corrupt its cells. `rewrite` skips a cell by returning it as is."""
 
     column: str
     rewrite: Callable[[str], Cell]
@@ -48,24 +52,55 @@ class Site:
 
 
 @dataclass
-class Scene:
-    """Row ids equal positions here. No cell is spoiled twice, nor while it is evidence."""
+class InjectionState:
+    """Row ids equal positions here. No cell is corrupted twice, nor while it is evidence,
+    unless `stacking` is set."""
 
     original: Original
     rng: Random
-    spoiled: set[tuple[str, str]] = field(default_factory=set)
+    injected: set[tuple[str, str]] = field(default_factory=set)
     """Each (kind, column) so far."""
     closed: set[str] = field(default_factory=set)
     """The columns that take no more faults."""
+    stacking: bool = False
+    """Whether the next incident is to fall on top of earlier ones."""
 
     def __post_init__(self) -> None:
-        self.table = self.original.table
+        self.table = self.dirty = self.original.table
+        self.faults: list[Fault] = []
+        self.incidents: list[Incident] = []
+        self.deliveries: list[Mask] = [np.ones(len(self.table), dtype=bool)]
+        """The rows that the agent sees; then, if there are any, those that it does not."""
+        self.order_is_evidence = False
+        self.copies_follow_originals = False
         self.ordinary = ~np.isin(self.table.ids, self.original.decoys)
-        self.structure = Structure(self.table.take(self.ordinary))
         self._states = {name: np.where(self.ordinary, _FREE, _DECOY) for name in self.table.names}
 
+    @cached_property
+    def structure(self) -> Structure:
+        return Structure(self.table.take(self.ordinary))
+
+    @cached_property
+    def mined(self) -> MinedTable:
+        """The relations that incidents rest on. A caller that has mined them may set this."""
+        return mine(self.table).exact()
+
+    def corrupt(self, corruption: Corruption, count: int) -> Damage:
+        """Runs a corruption, and applies and records what it did."""
+        damage = corruption(self, count)
+        if damage.faults:
+            self.record(damage.faults)
+            self.dirty = self.dirty.apply(damage.patch)
+            self.faults += damage.faults
+            if damage.incident:
+                self.incidents.append(damage.incident)
+        return damage
+
+    def faulty(self, column: str) -> Mask:
+        return np.asarray(self._states[column] == _FAULTY)
+
     def free(self, *columns: str) -> Mask:
-        """The rows in which all these cells may be spoiled."""
+        """The rows in which all these cells may be corrupted."""
         return self.unused(*columns) & self.closed.isdisjoint(columns)
 
     def unused(self, *columns: str) -> Mask:
@@ -87,7 +122,7 @@ class Scene:
         for kind, row, column, *_ in faults:
             if column is not None:
                 self._states[column][row] = _FAULTY
-                self.spoiled.add((kind, column))
+                self.injected.add((kind, column))
 
     def shuffled(self, rows: Mask) -> list[int]:
         positions: list[int] = np.flatnonzero(rows).tolist()
@@ -99,9 +134,9 @@ class Scene:
         every, ordinary = (numbers(table[column]) for table in (self.table, self.structure.table))
         return bool(np.nanmax(every) > 2 * np.nanmax(ordinary))
 
-    def vouch(self, row: int, column: str, alike: Sequence[str]) -> bool:
+    def reserve_evidence(self, row: int, column: str, alike: Sequence[str]) -> bool:
         """Whether rows like this one can still outvote their faults two to one if its cell is
-        spoiled too. If so, they are kept."""
+        corrupted too. If so, they are kept."""
         keys = [self.table[name].codes for name in alike]
         group = np.logical_and.reduce([(codes == codes[row]) & (codes >= 0) for codes in keys])
         group[row] = False
@@ -111,9 +146,9 @@ class Scene:
             self.keep(witnesses[:needed], (column, *alike))
         return enough
 
-    def spoil(self, kind: str, sites: Iterable[Site], count: int) -> Damage:
-        """Spoils cells at one of the sites, in a column where this kind has not been yet."""
-        fresh = [site for site in sites if (kind, site.column) not in self.spoiled]
+    def inject(self, kind: str, sites: Iterable[Site], count: int) -> Damage:
+        """Corrupts cells at one of the sites, in a column where this kind has not been yet."""
+        fresh = [site for site in sites if (kind, site.column) not in self.injected]
         self.rng.shuffle(fresh)
         for site in fresh:
             if cells := self._rewrite(site, min(count, site.most or count)):
@@ -135,10 +170,17 @@ class Scene:
             new = site.rewrite(old)
             if reading(new) == reading(old):
                 continue
-            if not site.alike or self.vouch(row, site.column, site.alike):
+            if not site.alike or self.reserve_evidence(row, site.column, site.alike):
                 self.keep([row], relied_on)
                 self._states[site.column][row] = _FAULTY
                 cells[row] = new
                 if len(cells) == count:
                     break
         return cells
+
+    # The names under which these were released.
+    spoil, vouch = inject, reserve_evidence
+
+    @property
+    def spoiled(self) -> set[tuple[str, str]]:
+        return self.injected

@@ -1,0 +1,103 @@
+"""The three levels of `sql`, and the variations that a caller may ask for."""
+
+from dataclasses import replace
+
+from scrubgym.errors import ScrubgymError
+from scrubgym.truth.corruptions import INCIDENTS
+from scrubgym.truth.posing import SqlLevel
+
+# A version of a task names its kinds, so that registering another changes no instance.
+_SHOWN_BY_A_PROFILE = (
+    "affix", "padding", "escaping", "case", "decimal_mark", "thousands", "sign", "lost_zeros",
+    "date_format", "null_token", "misspelt_label", "repeated_load",
+)  # fmt: skip
+_WITHOUT_ORDER = (
+    *_SHOWN_BY_A_PROFILE, "wrapping", "mojibake", "misspellings", "truncation", "flattened_case",
+    "fan_out", "exchanged_codes", "stale_value", "shifted_column", "other_unit", "offset",
+    "transposed_digits", "rotated_values", "exchanged_columns",
+)  # fmt: skip
+
+_VALUES_TOO = (
+    "An incident hits a minority of rows: a batch, a source or a period. It may change a value's "
+    "form, or leave a plausible wrong value that only other rows, other columns or the order of "
+    "the rows expose."
+)
+_LATER_DELIVERY = (
+    "Several may hit one column. Your steps are then run on a later delivery of this table, which "
+    "has the same incidents in other rows with other _row keys. Only that is graded, so repair by "
+    "conditions on the data."
+)
+
+LEVELS = {
+    "sql_easy": SqlLevel(
+        rows=120, columns=(3, 4), incidents=(1, 1), kinds=_SHOWN_BY_A_PROFILE, steps=4, plain=True
+    ),
+    "sql_medium": SqlLevel(
+        rows=600,
+        columns=(3, 12),
+        incidents=(2, 4),
+        kinds=(*_WITHOUT_ORDER, "day_month", "year_off"),
+        steps=12,
+        note=_VALUES_TOO,
+    ),
+    "sql_hard": SqlLevel(
+        rows=3000,
+        columns=(5, 36),
+        incidents=(4, 8),
+        kinds=_WITHOUT_ORDER,
+        steps=12,
+        fewest_rows=200,
+        hidden=True,
+        note=f"{_VALUES_TOO} {_LATER_DELIVERY}",
+    ),
+}
+
+PARAMETERS = ("rows", "columns", "incidents", "kinds", "steps", "clean")
+_RANGES = {"rows": (40, 20_000), "columns": (1, 100), "incidents": (1, 12), "steps": (2, 100)}
+_STEPS_BESIDE_REPAIRS = 3
+
+
+def find_level(task: str | None) -> SqlLevel:
+    if task not in LEVELS:
+        raise ScrubgymError(f"{task!r} is not a level of sql; use one of {', '.join(LEVELS)}")
+    return LEVELS[task]
+
+
+def varied(level: SqlLevel, parameters: dict[str, object]) -> SqlLevel:
+    """The level with any of `PARAMETERS`. Unless `steps` is given, it grows to fit `incidents`."""
+    if unknown := parameters.keys() - set(PARAMETERS):
+        raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use {', '.join(PARAMETERS)}")
+    counts = {name: _count(name, parameters[name]) for name in _RANGES if name in parameters}
+    if "kinds" in parameters:
+        kinds = _kinds(parameters["kinds"])
+        fewest, most = (min(count, len(kinds)) for count in level.incidents)
+        level = replace(level, kinds=kinds, incidents=(fewest, most))
+    if rows := counts.get("rows"):
+        level = replace(level, rows=rows, fewest_rows=min(level.fewest_rows, rows // 2))
+    if columns := counts.get("columns"):
+        level = replace(level, columns=(columns if level.plain else 1, columns))
+    if incidents := counts.get("incidents"):
+        if incidents > len(level.kinds):
+            raise ScrubgymError(f"{incidents} incidents need as many kinds, since none repeats")
+        steps = max(level.steps, incidents + _STEPS_BESIDE_REPAIRS)
+        level = replace(level, incidents=(incidents, incidents), steps=steps)
+    clean = parameters.get("clean", level.clean)
+    if isinstance(clean, bool) or not isinstance(clean, int | float) or not 0 <= clean <= 1:
+        raise ScrubgymError("clean is the share of instances with no incident, from 0 to 1")
+    return replace(level, steps=counts.get("steps", level.steps), clean=clean)
+
+
+def _count(name: str, given: object) -> int:
+    low, high = _RANGES[name]
+    if type(given) is not int or not low <= given <= high:
+        raise ScrubgymError(f"{name} must be a whole number from {low} to {high:,}")
+    return given
+
+
+def _kinds(given: object) -> tuple[str, ...]:
+    listed = given if isinstance(given, list | tuple) and given else [given]
+    for kind in listed:
+        if not isinstance(kind, str) or kind not in INCIDENTS:
+            known = ", ".join(INCIDENTS)
+            raise ScrubgymError(f"unknown kind of incident {kind!r}; the kinds are {known}")
+    return tuple(dict.fromkeys(map(str, listed)))

@@ -1,0 +1,147 @@
+"""Folders of real tables, their splits, and the tidying that comes before any injection."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from random import Random
+
+import numpy as np
+
+from scrubgym.errors import ScrubgymError
+from scrubgym.files import read_table
+from scrubgym.seeds import SPLITS, Split, derive
+from scrubgym.sql import sql_names
+from scrubgym.table import Cell, Column, Table
+from scrubgym.truth.mining import MinedTable, mine
+
+_MOST_ROWS = 20_000
+_TABLES_KEPT = 256
+_TEST_SHARE = 0.25
+_SUFFIXES = frozenset(
+    {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".pq"}
+    | {".xlsx", ".xlsm"}
+)
+# Part of the tasks' definition, and so apart from what the cleaner takes for a null.
+_NULL_TOKENS = re.compile(r"(?i:#?n/a|n\.a\.|<na>|[(<]?null[)>]?|\\n)|NaN|nan|NAN|")
+_NULLS_AMONG_NUMBERS = re.compile(r"(?i)na|none|nil|missing|unknown|[-–—?.]+")
+
+
+class TableFile:
+    """A file of a corpus. It is read and mined when first needed, and the results are cached."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.name = path, path.stem
+
+    @property
+    def table(self) -> Table:
+        """The tidy table. Raises `ScrubgymError` if the file cannot be read."""
+        return _read(self.path, self._stamp)
+
+    @property
+    def mined(self) -> MinedTable:
+        return _mine(self.path, self._stamp)
+
+    @cached_property
+    def _stamp(self) -> tuple[int, int]:
+        """Changes with the file, so that a task made later does not see a stale table."""
+        if not self.path.exists():
+            return 0, 0
+        status = self.path.stat()
+        return status.st_mtime_ns, status.st_size
+
+    @cached_property
+    def digest(self) -> str | ScrubgymError:
+        """A hash of the tidy table, whatever the file's format; or why it cannot be read."""
+        try:
+            return self.table.digest
+        except ScrubgymError as error:
+            return error
+
+
+@lru_cache(maxsize=_TABLES_KEPT)
+def _read(path: Path, _stamp: tuple[int, int]) -> Table:
+    table = read_table(path)[0]
+    if len(table) > _MOST_ROWS:
+        table = table.take(np.arange(_MOST_ROWS))
+    return tidy(table)
+
+
+@lru_cache(maxsize=_TABLES_KEPT)
+def _mine(path: Path, stamp: tuple[int, int]) -> MinedTable:
+    return mine(_read(path, stamp))
+
+
+class Corpus:
+    """A folder of tables. `train/` and `test/` are its splits, or else a hash of each table is."""
+
+    def __init__(self, folder: Path) -> None:
+        if not folder.is_dir():
+            raise ScrubgymError(f"the corpus {folder} is not a folder")
+        self.folder = folder
+        self.is_flat = not any((folder / split).is_dir() for split in SPLITS)
+        if self.is_flat:
+            self._files = dict.fromkeys(SPLITS, _table_files(folder))
+        else:
+            self._files = {split: _table_files(folder / split) for split in SPLITS}
+        if not any(self._files.values()):
+            formats = "CSV, Excel, Parquet or JSON"
+            raise ScrubgymError(f"the corpus {folder} holds no table: no file in it is {formats}")
+
+    def tables(self, split: Split, rng: Random | None = None) -> Iterator[TableFile]:
+        """The readable tables of a split, by name or else shuffled. Each is read in its turn."""
+        files = self._files[split]
+        for file in rng.sample(files, len(files)) if rng else files:
+            if isinstance(file.digest, str) and self._belongs(file.digest, split):
+                yield file
+
+    def unreadable(self, split: Split) -> dict[str, str]:
+        """By file name, why a file that may belong to the split is passed over."""
+        files = self._files[split]
+        return {f.path.name: str(f.digest) for f in files if not isinstance(f.digest, str)}
+
+    def why_none(self, split: Split, need: str) -> ScrubgymError:
+        """The error for a split in which no table meets a task's need."""
+        if count := sum(1 for _ in self.tables(split)):
+            cause = f"none of its {count} can pose this task, which needs {need}"
+        elif self.is_flat:
+            cause = "no table's hash falls in it; add tables, or sort them into train/ and test/"
+        else:
+            cause = f"{self.folder / split} holds no readable table of its own"
+        if unreadable := self.unreadable(split):
+            cause += f" ({len(unreadable)} unreadable: {next(iter(unreadable.values()))})"
+        return ScrubgymError(f"the corpus {self.folder} has no table for {split}: {cause}")
+
+    def _belongs(self, digest: str, split: Split) -> bool:
+        if self.is_flat:
+            return (derive("split", digest) % 100 < 100 * _TEST_SHARE) == (split == "test")
+        return split == "test" or all(file.digest != digest for file in self._files["test"])
+
+
+def _table_files(folder: Path) -> list[TableFile]:
+    try:
+        paths = sorted(folder.iterdir()) if folder.is_dir() else []
+    except OSError as error:
+        raise ScrubgymError(f"cannot read {folder}: {error.strerror}") from None
+    # Hidden files and the lock files of spreadsheets are not the user's tables.
+    named = (path for path in paths if not path.name.startswith((".", "~$")))
+    return [TableFile(p) for p in named if p.suffix.lower() in _SUFFIXES and not p.is_dir()]
+
+
+def tidy(table: Table) -> Table:
+    """Without padding and null tokens, which an agent could not tell from an incident, and
+    under the column names that SQL knows."""
+    columns = map(_tidy_column, table.columns.values())
+    return Table.of(dict(zip(sql_names(table.names).values(), columns, strict=True)))
+
+
+def _tidy_column(column: Column) -> Column:
+    words = {value.strip() for value in column.values if not re.search("[0-9]", value)}
+    gaps = set(filter(_NULL_TOKENS.fullmatch, words))
+    if len(words) < len(column.values) and all(map(_NULLS_AMONG_NUMBERS.fullmatch, words - gaps)):
+        gaps = words
+
+    def tidied(value: str) -> Cell:
+        return None if value.strip() in gaps else value.strip()
+
+    return Column(column.values, column.codes).map(tidied)
