@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Compiling every module of every package would add a minute, and few of them are ever imported.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+CORE_TESTS := tests/table tests/ops tests/sql tests/detect tests/workbench tests/envs tests/compatibility
 
-.PHONY: demo test test-installs benchmarks install
+.PHONY: demo test test-core test-installs benchmarks install
 
 demo: install
 	$(BIN)/scrubgym eval
@@ -14,6 +15,13 @@ test: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+# The environments and the cleaner, with no extra installed: make test-core PYTHON=python3.13
+test-core:
+	$(PYTHON) -m venv --clear .venv-core
+	.venv-core/bin/python -m pip install --quiet --no-compile --constraint constraints.txt \
+		--editable . hypothesis pytest pytest-xdist
+	.venv-core/bin/pytest --numprocesses 2 --dist loadfile $(CORE_TESTS)
 
 test-installs: .venv/.dev
 	$(BIN)/pytest --numprocesses 2 --dist loadfile tests/installs

@@ -39,12 +39,14 @@ class Reset(BaseModel):
     kinds: StrictInt | Name | Annotated[list[Name], Field(max_length=64)] | None = None
     rate: Annotated[FiniteFloat, Field(strict=True)] | None = None
     domain: Name | None = None
+    steps: StrictInt | None = None
+    clean: Annotated[FiniteFloat, Field(strict=True)] | None = None
 
     @property
     def difficulty(self) -> dict[str, Any]:
         """The difficulty parameters that were given, as `scrubgym.make` takes them."""
-        names = {"rows", "columns", "incidents", "kinds", "rate", "domain"}
-        return self.model_dump(include=names, exclude_none=True)
+        others = {"task_id", "seed", "split", "reward", "episode_id"}
+        return self.model_dump(exclude=others, exclude_none=True)
 
     @classmethod
     def read(cls, arguments: object) -> Self:

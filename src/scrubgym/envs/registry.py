@@ -23,7 +23,8 @@ NOT_HELD_OUT = (
 )
 """What is said beside any result on a single table."""
 
-_BUILT_IN = ("repair", "datacentric", "quality", "validation", "records")
+# New ones go last: a server's default task and the indices of its task API follow this order.
+_BUILT_IN = ("repair", "datacentric", "quality", "validation", "records", "sql")
 
 
 @cache
@@ -183,19 +184,23 @@ class Source:
     def _on_data(self, task: str | None) -> Preset:
         from scrubgym.envs.datacentric.presets import labelled_preset
         from scrubgym.envs.repair.presets import pair_preset, table_preset
+        from scrubgym.envs.sql.presets import sql_preset
 
         env = None if task is None else environment_of(task)
         level = None if task == env else task
         if self.table is not None and self.target is not None:
             _require(env, task, "a table with a target", "datacentric")
             return labelled_preset(self.table, self.target)
+        if env == "sql" or (env is None and self.corpus is not None):
+            data = {"corpus": self.corpus, "table": self.table, "pair": self.pair}
+            return sql_preset(level or "sql_medium", **data)
         if self.pair is not None:
-            _require(env, task, "a pair", "repair")
+            _require(env, task, "a pair", "repair", "sql")
             return pair_preset(self.pair)
-        if self.table is None:
-            raise ScrubgymError("no task takes a corpus yet")
-        _require(env, task, "a table with no target", "repair")
-        return table_preset(self.table, level)
+        if self.table is not None:
+            _require(env, task, "a table with no target", "repair", "sql")
+            return table_preset(self.table, level)
+        raise ScrubgymError(f"a corpus is played as sql, which {task} is not")
 
 
 def _require(env: str | None, task: str | None, data: str, *allowed: str) -> None:

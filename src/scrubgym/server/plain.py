@@ -78,17 +78,20 @@ async def reset(
     kinds: Annotated[str | None, Query(description="A number, or names joined by `+`.")] = None,
     rate: Annotated[float | None, Query()] = None,
     domain: Annotated[str | None, Query()] = None,
+    steps: Annotated[int | None, Query()] = None,
+    clean: Annotated[float | None, Query()] = None,
 ) -> Response:
     """Begins an episode. `task` and `task_name` stand for `task_id`; the body beats the query."""
     raw = (await request.body()).strip()
     body = read_json(raw) if raw else None
     in_body = Reset.read({} if body is None else body)
     named = {"task_id": task_id, "task_name": task_name, "task": task}
-    sizes = {"rows": rows, "columns": columns, "incidents": incidents, "rate": rate}
+    sizes = {"rows": rows, "columns": columns, "incidents": incidents, "steps": steps}
+    shares = {"rate": rate, "clean": clean}
     # In a query, an unescaped `+` arrives as a space.
     listed = parameter_value(kinds.replace(" ", "+")) if kinds else None
     others = {"seed": seed, "split": split, "reward": reward, "kinds": listed, "domain": domain}
-    in_query = Reset.read(named | sizes | others)
+    in_query = Reset.read(named | sizes | shares | others)
     asked = in_query.model_copy(update=in_body.model_dump(exclude_unset=True, exclude_none=True))
     return _json(await caller.run(lambda session: session.reset(asked), keep=True))
 

@@ -77,6 +77,8 @@ def evaluate(
     kinds: Annotated[str | None, _difficulty("Kinds of fault, as names joined by +.")] = None,
     rate: Annotated[float | None, _difficulty("The share of faulty cells in repair.")] = None,
     domain: Annotated[str | None, _difficulty("The generated domain to draw from.")] = None,
+    steps: Annotated[int | None, _difficulty("The budget of sql.")] = None,
+    clean: Annotated[float | None, _difficulty("The share of sql's tables with no fault.")] = None,
 ) -> None:
     """Measure agents on the same seeds. With no task named, on every task."""
     from pydantic import ValidationError
@@ -89,8 +91,9 @@ def evaluate(
     from scrubgym.runs.workers import Workers
 
     sources = options.sources(tasks, pairs, tables, target, corpus)
-    difficulty = {"rows": rows, "columns": columns, "incidents": incidents}
-    if suffix := join_id("", difficulty | {"kinds": kinds, "rate": rate, "domain": domain}):
+    difficulty: dict[str, Any] = {"rows": rows, "columns": columns, "incidents": incidents}
+    difficulty |= {"kinds": kinds, "rate": rate, "domain": domain, "steps": steps, "clean": clean}
+    if suffix := join_id("", difficulty):
         if not (tasks or corpus) or any(source.task is None for source in sources):
             raise ScrubgymError("a difficulty parameter varies a level: name one with --task")
         sources = [replace(source, task=f"{source.task}{suffix}") for source in sources]

@@ -5,7 +5,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING
 
 from scrubgym.envs.datacentric.rewards import BONUSES_PER_EPISODE
-from scrubgym.envs.datacentric.specialists import OFFERED_BY, SPECIALISTS
+from scrubgym.envs.datacentric.specialists import CURES, OFFERED_BY, SPECIALISTS
 from scrubgym.envs.episode import Script
 
 if TYPE_CHECKING:
@@ -23,8 +23,22 @@ def _take(episode: "DatacentricEpisode", cure: str) -> Iterator[str]:
     yield from (f"apply {number}" for number in offered())
 
 
+def _sparing_rows(episode: "DatacentricEpisode") -> tuple[str, ...]:
+    """The calibrated cures, but with rows added and not dropped if that reaches the target too."""
+    cures = episode.truth.cures
+    if cures[-1:] != ("undersample",) or not episode.charges_for_lost_rows:
+        return cures
+    data = episode.data
+    for name in cures[:-1]:
+        data = data.after(CURES[name])
+    for name in ("jitter", "augment", "oversample"):
+        if data.after(CURES[name]).accuracy(episode.truth.test) >= episode.task.target:
+            return (*cures[:-1], name)
+    return cures
+
+
 def oracle(episode: "DatacentricEpisode") -> Iterator[str]:
-    for done, cure in enumerate(episode.truth.cures):
+    for done, cure in enumerate(_sparing_rows(episode)):
         yield from _take(episode, cure)
         if done < BONUSES_PER_EPISODE:
             yield "validate"
