@@ -1,13 +1,16 @@
 """An OpenAI-compatible server on loopback that answers from a script."""
 
+import itertools
 import json
 import threading
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 HANG = object()
 """An answer that never comes."""
+TRICKLE = object()
+"""An answer whose body comes a byte at a time, without end."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Scripted:
     url: str
     requests: list = field(default_factory=list)
     """The body of each request, and its `Authorization` header under `authorization`."""
+    headers: list = field(default_factory=list)
 
     @property
     def env(self):
@@ -31,24 +35,33 @@ class Scripted:
 
 
 @contextmanager
-def endpoint(*script):
+def endpoint(*script, refuse=lambda request: None):
     """Gives the answers in turn, and the last one from then on.
 
-    An answer is the model's text, None for a message with no content, a `Raw`, `HANG`, or a
-    function from the observation's text to one of these.
+    An answer is the model's text, None for a message with no content, a `Raw`, `HANG`,
+    `TRICKLE`, or a function from the observation's text to one of these. `refuse` may give a
+    `Raw` for a request, which then uses up no answer.
     """
-    lock, closing = threading.Lock(), threading.Event()
+    lock, closing, answered = threading.Lock(), threading.Event(), itertools.count()
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             with lock:
-                answer = script[min(len(served.requests), len(script) - 1)]
+                answer = refuse(request) or script[min(next(answered), len(script) - 1)]
+                served.headers.append(dict(self.headers))
                 served.requests.append(request | {"authorization": self.headers["Authorization"]})
             if callable(answer):
                 answer = answer(request["messages"][-1]["content"])
             if answer is HANG:
                 closing.wait()
+                return
+            if answer is TRICKLE:
+                self.send_response(200)
+                self.end_headers()
+                with suppress(OSError):
+                    while not closing.wait(0.01):
+                        self.wfile.write(b" ")
                 return
             raw = answer if isinstance(answer, Raw) else Raw(200, _completion(request, answer))
             self.send_response(raw.status)

@@ -36,6 +36,7 @@ _LABEL = re.compile(r"^[ \t*>-]*(?:action|command)\**:\**\s*", re.IGNORECASE | r
 _IN_SENTENCE = re.compile(r"`([^`]+)`|: (?!.*: )([^`]+)$")
 _NEGATION = re.compile(r"(?:\b(?:not|never|before|than|instead of)|n['\u2019]t)\b", re.IGNORECASE)
 _QUOTED = r"""'[^']*'|"[^"]*\""""
+_THINKING = "(?:think|thinking|thought)"
 _ACTION_PARAMETERS = ("message", "command", "action", "sql", "query", "statement")
 
 _SQL_COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
@@ -145,15 +146,19 @@ def tool_call_text(name: str, arguments: str) -> str:
 
 def split_thinking(reply: str) -> tuple[str, str]:
     """The reply's thinking and its answer. Thinking that is never closed holds no answer."""
-    *closed, rest = re.split(r"</think(?:ing)?>", reply)
-    answer, *unclosed = re.split(r"<think(?:ing)?>", rest)
-    return re.sub(r"<think(?:ing)?>", "", "".join([*closed, *unclosed])).strip(), answer
+    *closed, rest = re.split(rf"</{_THINKING}>", reply)
+    answer, *unclosed = re.split(rf"<{_THINKING}>", rest)
+    return re.sub(rf"<{_THINKING}>", "", "".join([*closed, *unclosed])).strip(), answer
 
 
 def _places(reply: str, is_bare: Callable[[str], bool], blocks: bool = False) -> Iterator[str]:
     """Where an action may stand, in the rule's order. With `blocks`, it may go on for lines."""
     answer, whole = _answer(reply), reply.strip()
-    if whole and is_bare(whole) and not re.search("```|</think", re.sub(_QUOTED, "", whole)):
+    if (
+        whole
+        and is_bare(whole)
+        and not re.search(f"```|</{_THINKING}>", re.sub(_QUOTED, "", whole))
+    ):
         yield whole  # Its quoted values may look like any of the marks.
         return
     yield from _marked(answer, blocks)

@@ -57,6 +57,8 @@ def test_a_dotenv_file_is_read_as_people_save_it_and_the_environment_wins(read):
         ({"API_BASE_URL": "http://127.0.0.1:port"}, "API_BASE_URL"),
         ({"API_BASE_URL": HERE, "API_TIMEOUT": "soon"}, "API_TIMEOUT"),
         ({"API_BASE_URL": HERE, "API_CONCURRENCY": "0"}, "API_CONCURRENCY"),
+        ({"API_BASE_URL": HERE, "API_EXTRA_BODY": "effort=low"}, "API_EXTRA_BODY: must be a JSON"),
+        ({"API_BASE_URL": HERE, "API_EXTRA_BODY": '{"stream": true}'}, "cannot set stream"),
         ({"API_BASE_URL": HERE, "API_KEY": "secret\nline"}, "API_KEY: must be printable"),
     ],
 )
@@ -70,3 +72,27 @@ def test_a_bad_setting_is_named_and_a_key_never_shown(read, settings, cause):
 def test_a_name_must_say_where_the_model_runs_and_which_it_is(name):
     with pytest.raises(ScrubgymError, match="names no model"):
         load_model_agent(name)
+
+
+@pytest.mark.parametrize(
+    ("url", "key", "exposed"),
+    [
+        (HERE, "", True),
+        (HERE, "own", False),
+        ("https://router.huggingface.co/v1", "", False),
+        ("https://abc.endpoints.huggingface.cloud/v1", "", False),
+        ("https://huggingface.co.invalid/v1", "", True),
+    ],
+)
+def test_hf_token_is_exposed_to_a_host_that_is_not_hugging_faces(url, key, exposed, monkeypatch):
+    for name, value in {"API_BASE_URL": url, "API_KEY": key, "HF_TOKEN": "hf_secret"}.items():
+        monkeypatch.setenv(name, value)
+    assert Endpoint.from_environment().exposes_hf_token == exposed
+
+
+def test_a_warning_comes_before_hf_token_is_exposed(monkeypatch, caplog):
+    for name, value in {"API_BASE_URL": HERE, "API_KEY": "", "HF_TOKEN": "hf_secret"}.items():
+        monkeypatch.setenv(name, value)
+    load_model_agent("openai:model")
+    assert "HF_TOKEN will be sent to 127.0.0.1:1" in caplog.text
+    assert "hf_secret" not in caplog.text

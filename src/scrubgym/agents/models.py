@@ -1,5 +1,7 @@
 """Language models as agents, by name."""
 
+import logging
+import threading
 from collections.abc import Mapping
 from typing import Any
 
@@ -7,6 +9,9 @@ from scrubgym.agents.base import Agent
 from scrubgym.errors import ScrubgymError, missing_extra
 
 MODEL_PREFIXES = ("hf:", "openai:")
+
+_LOADING = threading.Lock()
+"""Transformers changes global state while it loads, and a Dask worker may have several threads."""
 
 
 def load_model_agent(
@@ -28,13 +33,36 @@ def load_model_agent(
     if not 0 <= temperature < float("inf"):
         raise ScrubgymError("the temperature must be a number, 0 or more")
     if kind == "openai":
-        from scrubgym.agents.endpoint import Endpoint
-        from scrubgym.agents.openai import RemoteModel
+        return _remote(model, temperature, max_tokens, extra_body)
+    with _LOADING:
+        return _local(model, temperature, max_tokens)
 
-        return RemoteModel(model, Endpoint.from_environment(), temperature)
+
+def _remote(
+    model: str, temperature: float, max_tokens: int | None, extra_body: Mapping[str, Any] | None
+) -> Agent:
+    from scrubgym.agents.endpoint import Endpoint
+    from scrubgym.agents.openai import RemoteModel
+
+    fields = dict(extra_body) if extra_body else None
+    endpoint = Endpoint.from_environment(API_MAX_TOKENS=max_tokens, API_EXTRA_BODY=fields)
+    if endpoint.exposes_hf_token:
+        logging.getLogger("scrubgym").warning(
+            "HF_TOKEN will be sent to %s, which is not Hugging Face's. Set API_KEY to that "
+            "endpoint's own key, or to any word if it needs none.",
+            endpoint.host,
+        )
+    return RemoteModel(model, endpoint, temperature)
+
+
+def _local(model: str, temperature: float, max_tokens: int | None) -> Agent:
+    from scrubgym.agents.endpoint import LocalSettings
+
+    settings = LocalSettings.from_environment(API_MAX_TOKENS=max_tokens)
     try:
-        from scrubgym.agents.hf import LocalModel
+        from scrubgym.agents.hf import MAX_TOKENS, LocalModel
         from scrubgym.agents.weights import load
     except ModuleNotFoundError as error:
-        raise missing_extra("train", f"the agent {name}") from error
-    return LocalModel(*load(model, True), temperature, max_tokens or 256)
+        raise missing_extra("train", f"the agent hf:{model}") from error
+    weights = load(model, settings.prefix_tree)
+    return LocalModel(*weights, temperature, settings.max_tokens or MAX_TOKENS)
