@@ -11,6 +11,7 @@ import pytest
 
 import scrubgym
 from scrubgym.envs.registry import presets
+from tests.agents.providers import choice
 from tests.endpoint import Raw, endpoint
 from tests.servers import serving
 
@@ -103,3 +104,13 @@ def test_a_missing_setting_is_named_before_anything_is_played(infer):
     run = infer({"MODEL_NAME": ""})
     assert (run.stdout, run.returncode) == ("", 2)
     assert "set MODEL_NAME" in run.stderr
+
+
+def test_it_keeps_a_history_passes_fields_on_and_reports_a_reply_that_was_cut_off(infer):
+    options = ["--history", "--max-tokens", 9, "--extra-body", '{"reasoning_effort": "low"}']
+    with endpoint(choice("length", content="First,"), REPLIES[2]) as served:
+        run = infer(served.env, "--task", "null_hunter", *options)
+    last = served.requests[-1]
+    assert (len(last["messages"]), last["max_tokens"], last["reasoning_effort"]) == (4, 9, "low")
+    assert run.stdout.splitlines()[1].endswith("error=length")
+    assert "1 cut off at the length limit" in run.stderr
