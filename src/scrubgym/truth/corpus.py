@@ -24,7 +24,7 @@ _SUFFIXES = frozenset(
 )
 # Part of the tasks' definition, and so apart from what the cleaner takes for a null.
 _NULL_TOKENS = re.compile(r"(?i:#?n/a|n\.a\.|<na>|[(<]?null[)>]?|\\n)|NaN|nan|NAN|")
-_NULLS_AMONG_NUMBERS = re.compile(r"(?i)na|none|nil|missing|unknown|[-–—?.]+")
+_DOUBTFUL_TOKENS = re.compile(r"(?i)na|none|nil|missing|unknown|[-–—?.*]+")
 
 
 class TableFile:
@@ -129,19 +129,29 @@ def _table_files(folder: Path) -> list[TableFile]:
 
 
 def tidy(table: Table) -> Table:
-    """Without padding and null tokens, which an agent could not tell from an incident, and
-    under the column names that SQL knows."""
+    """Without its own padding, null tokens and spellings that differ only in case, which an agent
+    could not tell from an incident; and under the column names that SQL knows."""
     columns = map(_tidy_column, table.columns.values())
     return Table.of(dict(zip(sql_names(table.names).values(), columns, strict=True)))
 
 
 def _tidy_column(column: Column) -> Column:
-    words = {value.strip() for value in column.values if not re.search("[0-9]", value)}
+    column = Column(column.values, column.codes).map(lambda value: " ".join(value.split()))
+    words = {value for value in column.values if not re.search("[0-9]", value)}
     gaps = set(filter(_NULL_TOKENS.fullmatch, words))
-    if len(words) < len(column.values) and all(map(_NULLS_AMONG_NUMBERS.fullmatch, words - gaps)):
+    doubtful = set(filter(_DOUBTFUL_TOKENS.fullmatch, words - gaps))
+    if len(words) < len(column.values) and words == gaps | doubtful:
         gaps = words
+    elif any(len(word) > 3 for word in words - gaps):
+        # Among short codes these may be a country or a grade; `None` and `Unknown` may be labels.
+        gaps |= {word for word in doubtful if word in ("NA", "na") or not word.isalpha()}
+    commonest: dict[str, str] = {}
+    for code in np.argsort(-column.counts, kind="stable").tolist():
+        commonest.setdefault(column.values[code].lower(), column.values[code])
 
     def tidied(value: str) -> Cell:
-        return None if value.strip() in gaps else value.strip()
+        if value in gaps:
+            return None
+        return commonest[value.lower()] if len(value) > 2 else value
 
-    return Column(column.values, column.codes).map(tidied)
+    return column.map(tidied)

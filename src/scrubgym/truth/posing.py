@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from scrubgym.truth.corruptions import InjectionState, find_corruption
 from scrubgym.truth.corruptions.incidents import ACROSS_COLUMNS, ADDING_ROWS, AGAINST_ORDER
 from scrubgym.truth.domain import Original
 from scrubgym.truth.instance import Task, Truth
-from scrubgym.truth.mining import MinedTable
+from scrubgym.truth.mining import MinedTable, oddities
 
 _ROOM_FOR_COPIES = 0.8
 """An excerpt takes at most this share of a level's rows, with or without an incident that adds."""
@@ -60,25 +61,48 @@ class Fit(IntEnum):
     FULL = 2
 
 
-def inject_incidents(mined: MinedTable, level: SqlLevel, rng: Random) -> tuple[Fit, InjectionState]:
-    """One attempt: takes an excerpt, and injects as many of the level's incidents as it allows."""
+class Attempt(NamedTuple):
+    fit: Fit = Fit.NONE
+    state: InjectionState | None = None
+
+
+def best_attempt(
+    mined: MinedTable, level: SqlLevel, rng: Random, attempts: int, goal: Fit = Fit.FULL
+) -> Attempt:
+    """Injects incidents into one excerpt after another, until one meets the goal. Returns that,
+    or else the best."""
+    best = Attempt()
+    if len(mined.table) < level.fewest_rows or len(mined.table.names) < level.columns[0]:
+        return best
+    for _ in range(attempts):
+        excerpt = _excerpt(mined, level, rng)
+        if len(excerpt.table) >= level.fewest_rows:
+            best = max(best, _attempt(excerpt, level, rng), key=lambda attempt: attempt.fit)
+        if best.fit >= goal or (best.fit and not mined.relations and not mined.dates):
+            break
+    return best
+
+
+def _excerpt(mined: MinedTable, level: SqlLevel, rng: Random) -> MinedTable:
     names = _choose_columns(mined, level, rng)
     excerpt = mined.excerpt(_choose_rows(mined, names, level, rng), names)
     # The task says to delete repeated rows, so the excerpt must have none of its own. In one or
     # two columns, many repeats are plainly natural.
     repeated = repeats(excerpt.table.columns.values())
-    if len(repeated) < len(excerpt.table) / 2 or len(names) > 2:
-        excerpt = excerpt.excerpt(np.delete(excerpt.table.ids, repeated), names)
+    if len(repeated) and (len(repeated) < len(excerpt.table) / 2 or len(names) > 2):
+        return excerpt.excerpt(np.delete(excerpt.table.ids, repeated), names)
+    return excerpt
+
+
+def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> Attempt:
     table = excerpt.table
     state = InjectionState(Original(table, "", Rules()), rng)
     state.mined = excerpt
-    if len(table) < level.fewest_rows:
-        return Fit.NONE, state
     if level.hidden:
         shown = np.random.default_rng(rng.getrandbits(63)).permutation(len(table)) % 2 == 0
         state.deliveries = [shown, ~shown]
     if level.plain:
-        state.closed.update(name for name in names if not _is_plain(table[name]))
+        state.closed.update(name for name in table.names if not _is_plain(table[name]))
 
     wanted = rng.randint(*level.incidents)
     kinds = sorted(level.kinds, key=lambda kind: rng.expovariate(_WEIGHTS.get(kind, 1.0)))
@@ -90,6 +114,8 @@ def inject_incidents(mined: MinedTable, level: SqlLevel, rng: Random) -> tuple[F
 
     # Relations come first, while their evidence is intact; copies last, so that they are exact.
     _inject(state, across, rng.randint(1, max(wanted - adds - stacked, 1)))
+    if level.hidden and across and not state.incidents:
+        return Attempt()
     _inject(state, [*within, *across], max(wanted - adds - stacked, min(stacked, 1)))
     apart = len(state.incidents)
     state.stacking = True
@@ -99,9 +125,9 @@ def inject_incidents(mined: MinedTable, level: SqlLevel, rng: Random) -> tuple[F
         _inject(state, adding, len(state.incidents) + 1)
 
     spans = not across or any(incident.kind in across for incident in state.incidents)
-    if len(state.incidents) < level.incidents[0] or (stacked and not (spans and is_stacked)):
-        return Fit.NONE, state
-    return Fit.FULL if spans else Fit.WITHIN_COLUMNS, state
+    if len(state.incidents) < level.incidents[0] or (stacked and not is_stacked):
+        return Attempt()
+    return Attempt(Fit.FULL if spans else Fit.WITHIN_COLUMNS, state)
 
 
 def _inject(state: InjectionState, kinds: Iterable[str], total: int) -> None:
@@ -112,19 +138,26 @@ def _inject(state: InjectionState, kinds: Iterable[str], total: int) -> None:
 
 
 def _choose_columns(mined: MinedTable, level: SqlLevel, rng: Random) -> list[str]:
-    """The columns of a few relations, and then others. They keep their order."""
+    """The columns of a few relations, and then others, in the table's order.
+
+    None is full of oddities of its own.
+    """
     table, (fewest, most) = mined.table, level.columns
     width = rng.randint(fewest, most) if level.plain else most
     chosen: set[str] = set()
+    most_odd = _MOST_LEFT_OUT * len(table)
+    names = [name for name in table.names if len(oddities(table[name])) <= most_odd]
+    names = names or list(table.names)
     if not level.plain:
         by_type: dict[type, list[tuple[str, ...]]] = {}
         for relation in mined.relations:
-            by_type.setdefault(type(relation), []).append(relation.columns)
+            if set(relation.columns).issubset(names):
+                by_type.setdefault(type(relation), []).append(relation.columns)
         for group in rng.sample(list(by_type.values()), len(by_type)) * 2:
             if len(wider := chosen.union(rng.choice(group))) <= max(width - 2, min(width, 3)):
                 chosen = wider
-    weights = {name: _weight(mined, name, level.plain) for name in table.names}
-    ranked = sorted(table.names, key=lambda name: rng.expovariate(weights[name]))
+    weights = {name: _weight(mined, name, level.plain) for name in names}
+    ranked = sorted(names, key=lambda name: rng.expovariate(weights[name]))
     chosen.update([name for name in ranked if name not in chosen][: width - len(chosen)])
     return [name for name in table.names if name in chosen]
 
@@ -153,14 +186,16 @@ def _is_plain(column: Column) -> bool:
 
 
 def _choose_rows(mined: MinedTable, names: Sequence[str], level: SqlLevel, rng: Random) -> Indices:
-    """A run of rows or a sample in order, less the table's own exceptions to its relations.
-
-    An agent could not tell those from an incident.
+    """A run of rows or a sample in order, less the table's own oddities and exceptions to its
+    relations, which an agent could not tell from an incident.
     """
     usable, kept = np.ones(len(mined.table), dtype=bool), set(names)
+    for name in names:
+        usable[oddities(mined.table[name])] = False
     relations = [at for each, at in mined.relations.items() if kept.issuperset(each.columns)]
+    fewest = (1 - _MOST_LEFT_OUT) * usable.sum()
     for exceptions in sorted(filter(len, relations), key=len):
-        if (~usable).sum() + usable[exceptions].sum() <= _MOST_LEFT_OUT * len(usable):
+        if usable.sum() - usable[exceptions].sum() >= fewest:
             usable[exceptions] = False
     rows = np.flatnonzero(usable)
     count = min(round(level.rows * _ROOM_FOR_COPIES * rng.uniform(0.85, 1)), len(rows))

@@ -16,14 +16,13 @@ from scrubgym.envs.sql.probes import PROBES, patch_rows
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import SPLITS, Draw, Split, derive
 from scrubgym.truth.corpus import Corpus, TableFile
-from scrubgym.truth.corruptions import InjectionState
 from scrubgym.truth.corruptions.incidents.scope import day_numbers
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.domains import BY_SPLIT
 from scrubgym.truth.instance import Task, Truth
 from scrubgym.truth.mining import MinedTable, mine
 from scrubgym.truth.pairs import load_pair
-from scrubgym.truth.posing import Fit, SqlLevel, inject_incidents, pose
+from scrubgym.truth.posing import Fit, SqlLevel, best_attempt, pose
 
 Instance = tuple[Task, Truth]
 
@@ -46,24 +45,6 @@ class DeliveryEpisode(SqlEpisode):
     probes = {**PROBES, "patch_rows": patch_rows}  # noqa: RUF012
 
 
-def _best(mined: MinedTable, level: SqlLevel, rng: Random, goal: Fit, attempts: int) -> "_Attempt":
-    """The first attempt that reaches the goal, or else the best of them."""
-    best = _Attempt(Fit.NONE, None)
-    if len(mined.table) >= level.fewest_rows and len(mined.table.names) >= level.columns[0]:
-        for _ in range(attempts):
-            fit, state = inject_incidents(mined, level, rng)
-            if fit > best.fit:
-                best = _Attempt(fit, state)
-            if best.fit >= goal:
-                break
-    return best
-
-
-class _Attempt(NamedTuple):
-    fit: Fit
-    state: InjectionState | None
-
-
 def _need(level: SqlLevel) -> str:
     return (
         f"{level.fewest_rows} rows, {level.columns[0]} columns and the structure to recover "
@@ -81,13 +62,13 @@ class _Poser:
     def fit(self, file: TableFile) -> Fit:
         if file not in self.fits:
             rng = Random(derive("trial", file.table.digest))
-            self.fits[file] = _best(file.mined, self.level, rng, Fit.FULL, _TRIALS).fit
+            self.fits[file] = best_attempt(file.mined, self.level, rng, _TRIALS).fit
         return self.fits[file]
 
     def first(self, files: Iterable[TableFile], draw: Draw, attempts: int) -> Instance | None:
         rng = draw.random("incidents")
         for file in filter(self.fit, files):
-            if state := _best(file.mined, self.level, rng, self.fit(file), attempts).state:
+            if state := best_attempt(file.mined, self.level, rng, attempts, self.fit(file)).state:
                 return pose(state, self.level, draw, file.name)
         return None
 
@@ -107,8 +88,7 @@ class _Poser:
 def _from_domains(level: SqlLevel, draw: Draw) -> Instance:
     rng = draw.random("table")
     for name, mined in _generated_tables(level, draw.split, rng):
-        fit, state = _best(mined, level, rng, Fit.FULL, _TRIALS)
-        if state and fit:
+        if state := best_attempt(mined, level, rng, _TRIALS).state:
             return pose(state, level, draw, name)
     raise ScrubgymError(f"no domain of {draw.split} can pose this task: it needs {_need(level)}")
 

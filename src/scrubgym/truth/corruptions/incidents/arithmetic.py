@@ -15,6 +15,7 @@ from scrubgym.table import Column
 from scrubgym.table.column import Floats, Mask
 from scrubgym.table.numbers import numbers, write_number
 from scrubgym.truth.corruptions.incidents.scope import (
+    FEWEST_ACROSS,
     is_evident,
     is_open,
     number,
@@ -26,8 +27,6 @@ from scrubgym.truth.corruptions.state import Damage, InjectionState
 from scrubgym.truth.instance import Incident
 from scrubgym.truth.mining import Equation, Inequality, PowerLaw, decimals, magnitudes
 
-_FEWEST_CELLS = 6
-"""More than for other incidents, since it takes a pattern to say which column is wrong."""
 _CONVERSIONS = (2.2046, 0.4536, 1.6093, 0.6214, 3.2808, 0.3048, 1.0936, 0.9144)
 _MARGIN = 0.5
 """In powers of ten: the gap between the rows hit and the scatter of the others."""
@@ -118,7 +117,7 @@ def _break(
             rows = scope.rows & np.isfinite(values) & np.isfinite(solved)
             distorted, cause = distort(column, rows)
             hits = rows & (np.abs(distorted - values) > 0.75 * unit)
-            if is_evident(state, hits, _FEWEST_CELLS) and _blends(column, distorted[hits]):
+            if is_evident(state, hits, FEWEST_ACROSS) and _blends(column, distorted[hits]):
                 description = f"{scope.wording}, {name} {cause}."
                 incident = _recomputing(kind, description, equation, name, decimals(column))
                 cells = {name: _written_like(column, distorted[hits])}
@@ -168,13 +167,13 @@ def _rescale(state: InjectionState) -> Damage:
     laws = (law for law in state.mined.of_type(PowerLaw) if is_open(state, *law.columns))
     for law in some(state, laws):
         name, column, residuals = law.column, state.table[law.column], law.residuals(state.table)
-        if not is_evident(state, np.isfinite(residuals), 4 * _FEWEST_CELLS):
+        if not is_evident(state, np.isfinite(residuals), 4 * FEWEST_ACROSS):
             continue
         low, high = float(np.nanmin(residuals)), float(np.nanmax(residuals))
         for scope in scopes(state, name):
             places = math.ceil(high - low + _MARGIN) * state.rng.choice((1, -1))
             hits = scope.rows & np.isfinite(residuals)
-            if not is_evident(state, hits, _FEWEST_CELLS) or not _is_ordinary(state, law, hits):
+            if not is_evident(state, hits, FEWEST_ACROSS) or not _is_ordinary(state, law, hits):
                 continue
             if not _blends(column, numbers(column)[hits] * 10.0**places):
                 continue
@@ -238,7 +237,7 @@ def exchanged_columns(state: InjectionState, _: int) -> Damage:
         lows, highs = state.table[low], state.table[high]
         for scope in scopes(state, low, high):
             hits = scope.rows & (numbers(lows) < numbers(highs))
-            if not is_evident(state, hits, _FEWEST_CELLS) or not _blends(
+            if not is_evident(state, hits, FEWEST_ACROSS) or not _blends(
                 lows, numbers(highs)[hits]
             ):
                 continue

@@ -11,6 +11,7 @@ from scrubgym.sql import identifier
 from scrubgym.table import Column
 from scrubgym.table.column import Indices, Mask
 from scrubgym.truth.corruptions.incidents.scope import (
+    FEWEST_ACROSS,
     is_evident,
     is_open,
     outvoted,
@@ -105,7 +106,7 @@ def _break(state: InjectionState, kind: str, recode: _Recode, blames: _Blames) -
             hits = outvoted(state, keys, changed, _ODDS)
             # A repair that follows the cause through the whole scope must do no harm.
             is_whole = hits.sum() >= (0.6 if kind == "stale_value" else 1) * changed.sum()
-            if is_whole and is_evident(state, hits) and blames(dependency, hits):
+            if is_whole and is_evident(state, hits, FEWEST_ACROSS) and blames(dependency, hits):
                 incident = _incident(kind, dependency, f"{scope.wording}, {name} {cause}.")
                 cells = {name: Column.encoded(column.values, codes[hits])}
                 witnesses = [dependency.key, *_second_key(state, dependency)]

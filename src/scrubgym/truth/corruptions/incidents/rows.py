@@ -77,12 +77,13 @@ def _misspell(state: InjectionState, text: str) -> str:
 
 
 def misspelt_label(state: InjectionState, _: int) -> Damage:
-    """One source spells one label wrongly, every time."""
+    """One source spells one label wrongly, every time. The right spelling stays far commoner."""
     for name in _labels(state):
         column = state.table[name]
         isolated = _isolated(column)
         for scope in scopes(state, name):
-            if not (hits := outvoted(state, column.codes, scope.rows & isolated)).any():
+            hits = outvoted(state, column.codes, scope.rows & isolated, odds=3)
+            if not hits.any():
                 continue
             right = column.values[int(np.bincount(column.codes[hits]).argmax())]
             wrong, hits = _misspell(state, right), hits & column.holds([right])

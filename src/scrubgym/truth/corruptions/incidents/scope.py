@@ -18,6 +18,8 @@ from scrubgym.wording import quote
 T = TypeVar("T")
 
 FEWEST_CELLS = 4
+FEWEST_ACROSS = 6
+"""More across columns, since it takes a pattern to say which column is wrong."""
 _SMALLEST_SHARE, _LARGEST_SHARE = 0.06, 0.34
 _SCOPES_TRIED = 4
 _CANDIDATES_TRIED = 5
