@@ -12,7 +12,7 @@ from benchmarks.server.process import SERVE, launched
 from scrubgym.agents.base import Scripted
 from scrubgym.client import connect
 from scrubgym.envs.registry import presets
-from scrubgym.runs.rollout import Game, replay, rollout
+from scrubgym.runs.rollout import Rollout, replay, rollout
 from scrubgym.runs.trace import Trace
 
 
@@ -26,7 +26,7 @@ def play(url: str, tasks: list[str], sessions: int) -> list[Trace]:
         try:
             # With no patience, a dropped socket fails the check where it would be restored.
             with connect(url, task, patience=0) as env:
-                game = Game(env, policy, seed, sample=number)
+                game = Rollout(env, policy, seed, sample=number)
                 together.wait()
                 (trace,) = rollout([game], Scripted(presets()[task].episode.policies[policy]))
                 together.wait()

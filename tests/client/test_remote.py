@@ -10,7 +10,7 @@ from scrubgym.client import connect
 from scrubgym.envs.environment import OutOfTurn
 from scrubgym.envs.registry import presets
 from scrubgym.errors import ScrubgymError
-from scrubgym.runs.rollout import Game, rollout
+from scrubgym.runs.rollout import Rollout, rollout
 
 # The first task of each environment.
 TASKS = sorted({preset.env: task for task, preset in reversed(presets().items())}.values())
@@ -22,7 +22,7 @@ def test_a_remote_episode_leaves_the_same_trace_as_a_local_one(server_url, task,
     local = scrubgym.make(task, reward=reward)
     agent = Scripted(local.preset.episode.policies[policy])
     with connect(server_url, task, reward) as remote:
-        games = [Game(env, policy, 3, "test") for env in (local, remote)]
+        games = [Rollout(env, policy, 3, "test") for env in (local, remote)]
         here, there = rollout(games, agent)
         assert remote.instructions == local.instructions
     assert there == here

@@ -7,7 +7,7 @@ import pytest
 
 import scrubgym
 from scrubgym.envs.registry import presets
-from scrubgym.runs.rollout import Game, rollout
+from scrubgym.runs.rollout import Rollout, rollout
 from scrubgym.runs.roster import load_agent
 
 BUDGETS = {
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.parametrize("task", BUDGETS)
 
 
 def test_the_heuristic_mends_everything_with_no_action_refused(task):
-    games = (Game(scrubgym.make(task, reward="outcome"), "", seed, "test") for seed in range(20))
+    games = (Rollout(scrubgym.make(task, reward="outcome"), "", seed, "test") for seed in range(20))
     for trace in rollout(games, load_agent("heuristic", presets()[task])):
         assert (trace.success, trace.stop, trace.metrics["damaged"]) == (True, "finished", 0)
         assert not any(step.error for step in trace.steps)
@@ -79,5 +79,5 @@ def test_an_action_as_text_or_with_a_clients_own_keys_plays_as_the_object_does(t
 def test_every_term_that_is_paid_is_declared(task):
     preset = presets()[task]
     for agent in preset.episode.policies:
-        [trace] = rollout([Game(scrubgym.make(task), agent, 0)], load_agent(agent, preset))
+        [trace] = rollout([Rollout(scrubgym.make(task), agent, 0)], load_agent(agent, preset))
         assert {name for step in trace.steps for name in step.components} <= {*preset.episode.terms}
