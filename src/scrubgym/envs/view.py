@@ -9,8 +9,11 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
+from scrubgym.actions import find_object, split_thinking
 from scrubgym.table import Cell, Table
 from scrubgym.table.column import Indices
+from scrubgym.truth.grader import mismatches
+from scrubgym.truth.pairs import pair_reading
 from scrubgym.wording import counted
 
 if TYPE_CHECKING:
@@ -24,6 +27,8 @@ Region = tuple[str | None, Indices | Sequence[int]]
 """Cells, as a column and row ids. With no column, whole rows."""
 Spot = tuple[int | None, str | None]
 """A row id and a column. With no column it is a whole row, and with no row a whole column."""
+Judged = list[tuple[Spot, str | None]]
+"""Spots, each with its kind of fault if that is known."""
 
 ENTRIES_LISTED = 100
 
@@ -109,6 +114,7 @@ class Group:
 class IncidentReport:
     kind: str
     columns: Sequence[str]
+    description: str
     share: float
     """How much of it was restored."""
     restored: Group
@@ -143,6 +149,11 @@ class View(Generic[EpisodeT]):
     def __init__(self, episode: EpisodeT) -> None:
         self.episode = episode
 
+    @staticmethod
+    def read(reply: str) -> Any:
+        """The action in a stored reply, to show it. Raises `Mistake` if there is none."""
+        return split_thinking(reply)[1].strip()
+
     def suspects(self) -> Iterable[Region]:
         return ()
 
@@ -154,16 +165,14 @@ class View(Generic[EpisodeT]):
         return {}
 
     def printouts(self) -> Sequence[Printout]:
-        """What the last step gave back, if it was not refused."""
+        """What the last step gave back. Before the first step, what the episode opens with."""
         return [Printout(self.episode.observe().render())]
 
     def verdict(self) -> Verdict:
         return Verdict()
 
-    def group(
-        self, judged: Sequence[tuple[Spot, str | None]], tables: Sequence[Table] = ()
-    ) -> Group:
-        """Counts and lists spots, each given with its kind of fault.
+    def group(self, judged: Judged, tables: Sequence[Table] = ()) -> Group:
+        """Counts and lists spots.
 
         `tables` are the dirty, the final and the clean one; by default the episode's own.
         """
@@ -182,8 +191,8 @@ class View(Generic[EpisodeT]):
         amount = " and ".join(counted(n, noun, ",") for noun, n in counts.items() if n)
         return Group(len(judged), amount or "0 cells", entries)
 
-    def verdict_of(self, judged: Mapping[str, Sequence[tuple[Spot, str | None]]]) -> Verdict:
-        """The verdict that lists and marks these spots of the episode's table, by group."""
+    def verdict_of(self, judged: Mapping[str, Judged], tables: Sequence[Table] = ()) -> Verdict:
+        """The verdict that lists and marks these spots, by group."""
         marks: dict[str, list[Region]] = {}
         for name, spots in judged.items():
             rows: dict[str | None, list[int]] = {}
@@ -191,7 +200,20 @@ class View(Generic[EpisodeT]):
                 ids = self.episode.table.ids.tolist() if row is None else [row]
                 rows.setdefault(column, []).extend(ids)
             marks[name] = list(rows.items())
-        return Verdict({name: self.group(spots) for name, spots in judged.items()}, marks)
+        return Verdict({name: self.group(spots, tables) for name, spots in judged.items()}, marks)
+
+    def pair_verdict(self) -> Verdict:
+        """The cells that the grader of a real pair counts as repaired, missed and damaged."""
+        episode, clean = self.episode, self.episode.truth.clean
+        judged: dict[str, Judged] = {"repaired": [], "missed": [], "damaged": []}
+        for name in clean.names:
+            was = mismatches(clean, episode.task.table, name, pair_reading)
+            now = mismatches(clean, episode.table, name, pair_reading)
+            for spots, mask in zip(
+                judged.values(), (was & ~now, was & now, now & ~was), strict=True
+            ):
+                spots += [((row, name), None) for row in clean.ids[mask].tolist()]
+        return self.verdict_of(judged)
 
 
 def _text_at(table: Table, row: int | None, column: str | None) -> Cell:
@@ -206,6 +228,10 @@ def _text_at(table: Table, row: int | None, column: str | None) -> Cell:
 class ClassicView(View[ClassicT]):
     """What the environments with a stated schema share."""
 
+    @staticmethod
+    def read(reply: str) -> Any:
+        return find_object(reply, "action_type") or View.read(reply)
+
     def suspects(self) -> Iterator[Region]:
         table, inspector = self.episode.table, self.episode.inspector
         for name in table.names:
@@ -218,7 +244,7 @@ class ClassicView(View[ClassicT]):
 
     def verdict(self) -> Verdict:
         tally = self.episode.tally()
-        judged: dict[str, list[tuple[Spot, str | None]]] = {"repaired": [], "missed": []}
+        judged: dict[str, Judged] = {"repaired": [], "missed": []}
         for fault, gone in tally.judged:
             spot = (fault.row if fault.row >= 0 else None, fault.column)
             judged["repaired" if gone else "missed"].append((spot, fault.kind))

@@ -30,12 +30,12 @@ class Guard:
         if reason := self._foreign(headers):
             return await JSONResponse({"detail": reason}, 403)(scope, receive, send)
         if not self._authorised(headers) and not _HEALTH.fullmatch(scope["path"]):
-            refusal = JSONResponse(
-                {"detail": "this server needs its token: send 'Authorization: Bearer TOKEN'"},
-                401,
-                # Basic makes a browser ask for the token, as the password.
-                {"WWW-Authenticate": 'Basic realm="scrubgym", Bearer'},
-            )
+            detail = "this server needs its token: send 'Authorization: Bearer TOKEN'"
+            refusal = JSONResponse({"detail": detail}, 401)
+            # Basic makes a browser ask for the token, as the password. Each challenge needs a
+            # header of its own: Chromium ignores a header that holds two.
+            for scheme in ("Basic", "Bearer"):
+                refusal.headers.append("WWW-Authenticate", f'{scheme} realm="scrubgym"')
             return await refusal(scope, receive, send)
         if scope["type"] == "http":
             receive = _bounded(scope, headers, receive)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from scrubgym.actions import find_command
+from scrubgym.envs.datacentric.policies import VERBS
 from scrubgym.envs.view import (
     Controls,
     Gauge,
@@ -53,6 +55,10 @@ class DatacentricView(View["DatacentricEpisode"]):
             zip(data.schema.classes, data.counts.tolist(), strict=True)
         )
 
+    @staticmethod
+    def read(reply: str) -> str:
+        return find_command(reply, VERBS)
+
     def suspects(self) -> Iterator[Region]:
         data, ids = self.episode.data, self.episode.table.ids
         for feature, values in zip(data.schema.features, data.sample.columns, strict=True):
@@ -83,7 +89,7 @@ class DatacentricView(View["DatacentricEpisode"]):
         }
 
     def printouts(self) -> Sequence[Printout]:
-        return [Printout(self.episode.observe().response)]
+        return [Printout(self.episode.observe().response)] if self.episode.steps else []
 
     def verdict(self) -> Verdict:
         before, after = self._hits(self.episode.task.table), self._hits(self.episode.table)

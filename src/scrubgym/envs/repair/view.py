@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from scrubgym.actions import find_command
 from scrubgym.envs.view import Controls, Input, Printout, Region, Spot, Suggestion, Verdict, View
 from scrubgym.table import Table
 from scrubgym.truth.grader import Flags, find_wrong
-from scrubgym.truth.pairs import pair_reading
+from scrubgym.workbench.commands import FORMS
 
 if TYPE_CHECKING:
     from scrubgym.envs.repair.episode import RepairEpisode  # noqa: F401
@@ -32,6 +33,10 @@ class RepairView(View["RepairEpisode"]):
         undo="undo",
         submit="submit",
     )
+
+    @staticmethod
+    def read(reply: str) -> str:
+        return find_command(reply, FORMS)
 
     def suspects(self) -> Iterator[Region]:
         for finding in self.episode.bench.findings:
@@ -65,10 +70,5 @@ class RepairView(View["RepairEpisode"]):
 
 
 class PairView(RepairView):
-    """A real pair is scored cell by cell, with no flags."""
-
-    def _wrong(self, table: Table, flags: Flags) -> set[Spot]:
-        cells, added = find_wrong(self.episode.truth, table, read=pair_reading)
-        return {
-            (row, name) for name, rows in cells.items() for row in [*rows.tolist(), *added.tolist()]
-        }
+    def verdict(self) -> Verdict:
+        return self.pair_verdict()
