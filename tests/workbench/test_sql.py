@@ -96,6 +96,7 @@ WORDS = ["Oak", "Elm", "Ash", "Fir", "Yew", "Bay"]
 SHAPES = ["{} Hill", "{}, Unit 4", "St. {}", "{} & Co", "{} 7/9 East", "Mt {}-2b"]
 NAMES = [shape.format(word) for word in WORDS for shape in SHAPES]
 NUMBERS = [f"{number}.5" for number in range(36)]
+DATES = [f"2020/0{month}/{day}" for month in (1, 2, 3) for day in range(10, 22)]
 CODES = [f"0{number}" for number in range(6500, 6536)]
 
 
@@ -106,6 +107,7 @@ CODES = [f"0{number}" for number in range(6500, 6536)]
         (NUMBERS, lambda cell: f"-{cell}", "6 like '-0.5'"),
         (NUMBERS, lambda cell: "n/a", "6 'n/a'"),
         (NUMBERS, lambda cell: None, "6 NULL"),
+        (DATES, lambda cell: cell[5:] + '/2020', "6 like '01/10/2020'"),
         (CODES, lambda cell: cell[1:], "30 like '06506', 6 like '6500'"),
         (NAMES, str.upper, "like 'OAK HILL'"),
         (NAMES, lambda cell: f"{cell} ", "like 'Oak Hill '"),

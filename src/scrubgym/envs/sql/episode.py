@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import ClassVar, NamedTuple
 
+from scrubgym import detect
 from scrubgym.actions import Action, Command
 from scrubgym.agents.base import Policy
 from scrubgym.envs.episode import Episode, Grade, Move, Script
@@ -51,6 +52,7 @@ class SqlEpisode(Episode[Command]):
     observation_model = SqlObservation
     rewards = ("outcome",)
     conversational = True
+    detectors = detect.VERSION
     policies: ClassVar[Mapping[str, Policy]] = POLICIES
     probes: ClassVar[Mapping[str, Script]] = PROBES
     padding = "SELECT 1"

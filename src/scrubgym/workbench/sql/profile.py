@@ -27,6 +27,7 @@ _NOTABLE_SHARE = 0.05
 _WORDS = re.compile(r"[^\W\d_]+(?:[ '-][^\W\d_]+)*")
 _DIGITS = re.compile(r"\d+")
 _NUMBER = re.compile(r"-?\d{1,20}(?:\.\d+)?")
+_YEAR_FIRST = re.compile(r"\d{4}([-/.])\d\d?\1\d")
 _LEADING_MARKS = re.compile(r"\W{0,3}")
 
 Counts = Counter[str]
@@ -139,15 +140,15 @@ def _case(text: str) -> str:
     return "a" if text.islower() else "Aa"
 
 
-def _pattern(value: str) -> str:
-    """Each run of digits as `9`, and each run of words as its letter case."""
-    return _DIGITS.sub("9", _WORDS.sub(lambda words: _case(words[0]), value))
+def _pattern(value: str) -> Hashable:
+    """Each run of digits as `9` and of words as its case; and whether a date's year is first."""
+    pattern = _DIGITS.sub("9", _WORDS.sub(lambda words: _case(words[0]), value))
+    return pattern, _YEAR_FIRST.match(value) is not None
 
 
 def _pattern_with_widths(value: str) -> Hashable:
     """For codes with leading zeros, where a shorter code is of another form."""
-    leading = _DIGITS.match(value)
-    return _pattern(value), len(value) if leading and value.isdigit() else 0
+    return _pattern(value), len(value) if value.isdigit() else 0
 
 
 def _outline(value: str) -> Hashable:
