@@ -176,14 +176,14 @@ def _affix_test(values: list[tuple[str, int]], notable: float) -> Callable[[str]
 
 
 def _variants(counts: Counts) -> Iterator[tuple[Group, Group]]:
-    """Rare labels that are one edit away from a label at least three times as common."""
+    """Rare labels that are one edit away from a label at least twice as common."""
     labels = [
         (value, count)
         for value, count in counts.most_common(_LABELS_COMPARED)
         if 5 <= len(value) <= _EXAMPLE_CHARS and not _DIGITS.search(value)
     ]
     for value, count in reversed(labels):
-        commoner = [label for label, often in labels if often >= 3 * count]
+        commoner = [label for label, often in labels if often >= 2 * count]
         if near := extractOne(value, commoner, scorer=OSA.distance, score_cutoff=1):
             common = Group(example=near[0], count=counts[near[0]], exact=True)
             yield common, Group(example=value, count=count, exact=True)
