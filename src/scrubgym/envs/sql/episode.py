@@ -10,6 +10,7 @@ from scrubgym.envs.episode import Episode, Grade, Move, Script
 from scrubgym.envs.sql.oracle import oracle
 from scrubgym.envs.sql.policies import POLICIES
 from scrubgym.envs.sql.probes import PROBES
+from scrubgym.envs.sql.view import SqlPairView, SqlView
 from scrubgym.table import Table
 from scrubgym.truth.incident_grader import IncidentScore, grade_incidents
 from scrubgym.truth.instance import Task, Truth
@@ -55,6 +56,8 @@ class SqlEpisode(Episode[Command]):
     detectors = detect.VERSION
     policies: ClassVar[Mapping[str, Policy]] = POLICIES
     probes: ClassVar[Mapping[str, Script]] = PROBES
+    oracle_teaches = True
+    view: ClassVar[type[SqlView]] = SqlView
     padding = "SELECT 1"
     revealed = frozenset({"skipped"})
 
@@ -114,6 +117,8 @@ class SqlPairEpisode(SqlEpisode):
     """A real pair has no incidents, and scores as it does in `repair`."""
 
     instructions = PAIR_INSTRUCTIONS
+    oracle_teaches = False
+    view = SqlPairView
 
     def grade(self) -> Grade:
         score = score_pair(self.task.table, self.truth.clean, self.table)
