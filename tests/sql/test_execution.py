@@ -27,6 +27,11 @@ def test_a_query_sees_text_and_row_ids_and_changes_nothing():
     assert not outcome.writes
 
 
+def test_a_column_named_like_a_statement_does_not_make_a_query_a_change():
+    table = Table.of({"update": ["x"], "delete": ["y"]})
+    assert not run_sql(table, 'SELECT min("update"), min("delete") FROM t').writes
+
+
 def test_each_statement_reports_its_own_result():
     outcome = run_sql(
         TABLE,
@@ -116,7 +121,7 @@ def test_a_step_that_fails_leaves_everything_as_it_was(sql, message):
     with pytest.raises(Mistake, match=message):
         run_sql(TABLE, sql, scratch)
     seen = "SELECT (FROM kept), list(city), list(_row) FROM t"
-    assert rows(TABLE, seen, scratch) == (("1", '["Salem", "BOSTON", null]', "[0, 1, 2]"),)
+    assert rows(TABLE, seen, scratch) == (("1", "['Salem', 'BOSTON', NULL]", "[0, 1, 2]"),)
     with pytest.raises(Mistake, match="does not exist"):
         run_sql(TABLE, "SELECT m(1)", scratch)
 

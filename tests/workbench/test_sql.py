@@ -107,7 +107,7 @@ CODES = [f"0{number}" for number in range(6500, 6536)]
         (NUMBERS, lambda cell: f"-{cell}", "6 like '-0.5'"),
         (NUMBERS, lambda cell: "n/a", "6 'n/a'"),
         (NUMBERS, lambda cell: None, "6 NULL"),
-        (DATES, lambda cell: cell[5:] + '/2020', "6 like '01/10/2020'"),
+        (DATES, lambda cell: cell[5:] + "/2020", "6 like '01/10/2020'"),
         (CODES, lambda cell: cell[1:], "30 like '06506', 6 like '6500'"),
         (NAMES, str.upper, "like 'OAK HILL'"),
         (NAMES, lambda cell: f"{cell} ", "like 'Oak Hill '"),

@@ -35,7 +35,9 @@ _SETTINGS: dict[str, Any] = {
     "lock_configuration": True,
 }
 _DATA_CHANGES = {"UPDATE", "DELETE", "INSERT", "MERGE_INTO"}
-_WRITING_WORDS = {"update", "delete", "insert", "merge"}
+_NESTED_CHANGE = re.compile(
+    r"[()] (update [^,)]+ set|delete from|insert (into|or)|merge into|truncate \w+) "
+)
 _DEFINITION = re.compile(
     r"(create( or replace)?( temp| temporary)?|drop) (table|view|macro|function) |alter table "
 )
@@ -88,13 +90,24 @@ def writes_only_t(words: Sequence[str]) -> bool:
     return set(_TARGET.findall(text)) == {"t"} and " t rename to " not in text
 
 
-def text_of(value: object) -> str | None:
-    """A value of a result, as near as may be to what it would be as a cell."""
-    if value is None:
-        return None
+def written(value: object) -> str:
+    """Much as DuckDB writes a value. A text inside a list or a map is quoted."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(written, value[:CELL_CHARS]))}]"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{written(key)}: {written(value[key])}" for key in value) + "}"
+    if isinstance(value, str):
+        return "'" + value.replace("'", "''") + "'"
     if isinstance(value, bool):
         return str(value).lower()
-    text = json.dumps(value, ensure_ascii=False, default=str) if type(value) is list else str(value)
+    return "NULL" if value is None else str(value)
+
+
+def text_of(value: object) -> str | None:
+    """A value of a result as text, cut if it is long."""
+    if value is None:
+        return None
+    text = value if isinstance(value, str) else written(value)
     return text if len(text) <= CELL_CHARS else text[: CELL_CHARS - 1] + "…"
 
 
@@ -180,8 +193,7 @@ class Database:
         if statement_type == "SELECT" or (
             statement_type in ("MULTI", "PRAGMA") and _QUERY.match(text)
         ):
-            # A WITH clause may hold an UPDATE.
-            return "query" if _WRITING_WORDS.isdisjoint(words) else "change"
+            return "change" if _NESTED_CHANGE.search(text) else "query"  # In a WITH clause.
         named = " ".join(words[: 2 if text.startswith(("create", "drop", "alter")) else 1]).upper()
         raise Refused(
             f"{named} is not allowed; use a query, UPDATE, DELETE, INSERT, MERGE, "
