@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import (
@@ -18,6 +18,7 @@ from pydantic import (
     ValidationError,
 )
 
+from scrubgym import plugins
 from scrubgym.errors import Mistake, explain
 from scrubgym.table import Cell, Patch, Table
 from scrubgym.table.column import Indices
@@ -35,6 +36,29 @@ class Effect:
     unhandled: Mapping[str, Indices] = field(default_factory=dict)
 
 
+class Origin(BaseModel):
+    """Who chose an op and why, and on which tables it may be replayed."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    author: str
+    """`level`, `person`, `rules`, or an agent's name."""
+    kind: str
+    """That of the finding which suggested the op, or else the op's name."""
+    reason: str = ""
+    confidence: float | None = None
+    """That of the finding, if there was one."""
+    lossless: bool = False
+    share: float | None = None
+    """The part of its column's filled cells that it changed, if it rewrites values."""
+    scope: Literal["any", "evidence", "table"] = "any"
+    """Any table; only the cells for which a table has evidence; or only the op's own table."""
+
+    @property
+    def by_model(self) -> bool:
+        return self.author not in ("level", "person", "rules", "recipe", "heuristic")
+
+
 class Op(BaseModel):
     """A frozen, serialisable, fully parameterised repair: table in, patch out.
 
@@ -44,8 +68,12 @@ class Op(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     name: ClassVar[str]
+    recipe_only: ClassVar[bool] = False
+    """Whether it is barred from the workbench's `run` command."""
     spare: tuple[Cell, ...] = ()
     """A row is left alone if the op would change or remove one of these texts in it."""
+    origin: Origin | None = None
+    """Set on the ops of a recipe. It has no part in what the op does."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -69,8 +97,12 @@ class Op(BaseModel):
 
     def dump(self) -> dict[str, Any]:
         """The JSON form that `load_op` reads."""
-        bare = None if self.spare else {"spare"}
-        return {"op": self.name, **self.model_dump(mode="json", exclude=bare)}
+        stored = {"op": self.name, **self.model_dump(mode="json", exclude={"spare", "origin"})}
+        if self.spare:
+            stored["spare"] = list(self.spare)
+        if self.origin:
+            stored["origin"] = self.origin.model_dump(exclude_defaults=True)
+        return stored
 
     def _spared(self, table: Table, patch: Patch) -> Patch:
         # A row is spared whole, or a move between two columns would be left half done.
@@ -134,8 +166,12 @@ def load_op(stored: object) -> Op:
         return stored
     if not isinstance(stored, Mapping):
         raise Mistake('an op is an object such as {"op": "fill", "column": "age", "value": "0"}')
-    types, parameters = op_types(), dict(stored)
-    if (name := str(parameters.pop("op", ""))) not in types:
+    parameters = dict(stored)
+    if (name := str(parameters.pop("op", ""))) not in op_types():
+        # A plug-in's ops become known when its module is imported.
+        plugins.load("ops")
+        plugins.load("detectors")
+    if name not in (types := op_types()):
         raise Mistake(f"unknown op {quote(name)}; the ops are {', '.join(types)}")
     try:
         return types[name].model_validate(parameters)

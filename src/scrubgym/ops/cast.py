@@ -11,7 +11,7 @@ from scrubgym.table.nulls import is_null
 from scrubgym.table.numbers import DecimalMark, decimal_mark, read_number, with_decimals
 from scrubgym.table.rules import DateOrder
 
-_BOOLEANS = {
+BOOLEANS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), "true"),
     **dict.fromkeys(("false", "f", "no", "n", "0"), "false"),
 }
@@ -51,8 +51,8 @@ class Cast(ValueOp):
             return self.fallback
 
     def _typed(self, value: str) -> str:
-        if self.to == "boolean" and (word := value.strip().lower()) in _BOOLEANS:
-            return _BOOLEANS[word]
+        if self.to == "boolean" and (word := value.strip().lower()) in BOOLEANS:
+            return BOOLEANS[word]
         if self.to == "date" and (moment := read_date(value, self.order)):
             return reformatted(moment, ISO)
         if self.to in ("integer", "number") and (amount := read_number(value, self.decimal or ".")):

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from typing import ClassVar, Literal
 
 from scrubgym.ops.base import ValueOp
 from scrubgym.table import Cell
+from scrubgym.table.texts import folded
 
 Case = Literal["lower", "upper", "title", "sentence"]
 
@@ -58,6 +60,20 @@ class ChangeCase(ValueOp):
 
     def rewrite(self, value: str) -> Cell:
         return CASES[self.case](value)
+
+
+class Respell(ValueOp):
+    """Gives one of `spellings` to each value that differs from it only in case and white space."""
+
+    name: ClassVar[str] = "respell"
+    spellings: tuple[str, ...]
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        return {folded(spelling): spelling for spelling in self.spellings}
+
+    def rewrite(self, value: str) -> Cell:
+        return self._by_folded.get(folded(value), value)
 
 
 class Decode(ValueOp):

@@ -8,7 +8,7 @@ A *form* is a `strftime` pattern, read and written here in English whatever the 
 import re
 from collections import Counter
 from collections.abc import Mapping
-from datetime import date, time
+from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,6 +21,7 @@ _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
     *("September", "October", "November", "December"),
 )
+_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _MONTH_NUMBERS = {
     spelling.lower(): number
     for number, name in enumerate(_MONTHS, 1)
@@ -67,6 +68,7 @@ _ALWAYS_VALID = {
     "z": "(?:Z|[+-][0-9]{2}:[0-9]{2})",
 }
 _YEAR_LAST = re.compile(r"\s*[0-9]{1,2}[-/.][0-9]")
+_SERIAL = re.compile(r"[1-6][0-9]{4}(?:\.[0-9]+)?")
 _PROOFS_SOUGHT = 20_000
 _LONGEST = 48
 _CENTURY_TURNS = 69
@@ -114,6 +116,25 @@ def read_date(text: str, order: DateOrder | None = None) -> Moment | None:
     return found[0].moment if found else None
 
 
+def is_ambiguous_date(text: str) -> bool:
+    """Whether it is one of two dates, as `04/03/2021` is."""
+    return len({reading.moment for reading in readings(text)}) > 1
+
+
+def read_serial(text: str, epoch: date) -> Moment | None:
+    """What a spreadsheet means by a number of five digits, which covers 1927 to 2091."""
+    if not _SERIAL.fullmatch(text := text.strip()):
+        return None
+    stamp = datetime.combine(epoch, time()) + timedelta(seconds=round(float(text) * 86_400))
+    return Moment(stamp.date(), None if stamp.time() == time() else stamp.time())
+
+
+def form_order(form: str) -> DateOrder | None:
+    """Whether a form such as `%d/%m/%Y` opens with the day or with the month, as numbers."""
+    orders: dict[str, DateOrder] = {"dm": "day_first", "md": "month_first"}
+    return orders.get("".join(field[-1:] for field in _FIELD.findall(form)[:2]))
+
+
 def write_date(moment: Moment, form: str = ISO) -> str:
     """Raises `ValueError` if the form asks for a part that the moment lacks."""
     day, clock, fraction, zone = moment
@@ -124,6 +145,8 @@ def write_date(moment: Moment, form: str = ISO) -> str:
     if day:
         month = _MONTHS[day.month - 1]
         fields |= {"Y": f"{day.year:04}", "B": month, "b": month[:3], "^b": month[:3].upper()}
+        weekday = _WEEKDAYS[day.weekday()]
+        fields |= {"A": weekday, "a": weekday[:3], "j": f"{day.timetuple().tm_yday:03}"}
         fields["o"] = _ORDINALS.get(day.day, "th")
         numbers |= {"y": day.year % 100, "m": day.month, "d": day.day}
     if clock:
@@ -159,13 +182,20 @@ def separator(text: str) -> str:
 
 
 @per_column
-def date_orders(column: Column) -> Mapping[str, DateOrder]:
-    """By separator, the order that dates such as `25/03/2021` prove. A stray one is outvoted."""
+def order_proofs(column: Column) -> Counter[tuple[str, DateOrder]]:
+    """By separator and order, how many distinct dates prove that order, as `25/03/2021` does."""
     proofs: Counter[tuple[str, DateOrder]] = Counter()
     numeric = list(filter(_YEAR_LAST.match, column.values))
     for value in numeric[:: len(numeric) // _PROOFS_SOUGHT + 1]:
         if len(found := readings(value)) == 1 and found[0].order:
             proofs[separator(value), found[0].order] += 1
+    return proofs
+
+
+@per_column
+def date_orders(column: Column) -> Mapping[str, DateOrder]:
+    """By separator, the order that the dates prove. A stray one is outvoted."""
+    proofs = order_proofs(column)
     return {
         mark: order
         for (mark, order), count in proofs.items()
