@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from decimal import Decimal
+from statistics import fmean
 
 import numpy as np
 
@@ -50,6 +51,17 @@ def score(
 ) -> Score:
     """Scores `table`, a later state of `dirty`. `flags` are (row id, column)."""
     return Score(count_wrong(truth, dirty, (), read), count_wrong(truth, table, flags, read))
+
+
+def shares_restored(truth: Truth, table: Table, flags: Flags = ()) -> dict[str, float]:
+    """As `share/KIND`, the share of each kind's faults that are no longer wrong in the table."""
+    cells, surplus = find_wrong(truth, table, flags)
+    wrong: set[tuple[int, str | None]] = {(row, None) for row in surplus.tolist()}
+    wrong.update((row, name) for name, rows in cells.items() for row in rows.tolist())
+    restored: dict[str, list[bool]] = {}
+    for kind, row, column, *_ in truth.faults:
+        restored.setdefault(f"share/{kind}", []).append((row, column) not in wrong)
+    return {name: fmean(each) for name, each in restored.items()}
 
 
 def count_wrong(truth: Truth, table: Table, flags: Flags = (), read: Reading = reading) -> int:

@@ -11,8 +11,10 @@ import numpy as np
 from rapidfuzz.distance import OSA
 
 from scrubgym.table import Cell, Column, Table
+from scrubgym.table.column import per_column
 from scrubgym.truth.grader import PASS_MARK, mismatches
 from scrubgym.truth.instance import Fault, Truth
+from scrubgym.truth.mining import is_word
 
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINE_DIGITS = 5e-9
@@ -144,17 +146,22 @@ def _same_number(right: Cell, cell: Cell) -> bool:
 
 
 def _is_respelling(column: Column, old: Cell, new: Cell) -> bool:
-    """Whether a change may well mend a typo of the table's own: it takes one word that no other
-    value of the column has, and gives a close value that is commoner."""
-    if old is None or new is None or new not in column.index:
+    """Whether a change may well mend a typo of the table's own: it turns one non-word into a close
+    spelling that the column has more often, as a word or as a whole value."""
+    if not old or not new or re.sub(r"\D", "", old) != re.sub(r"\D", "", new):
         return False
-    if column.counts[column.index[new]] <= column.counts[column.index[old]]:
+    before, after = Counter(_WORD.findall(old)), Counter(_WORD.findall(new))
+    if len(lost := before - after) != 1:
         return False
-    lost = Counter(_WORD.findall(old.lower())) - Counter(_WORD.findall(new.lower()))
-    if len(lost) != 1 or _WORD.sub("", old) != _WORD.sub("", new):
+    (typo,) = lost
+    if len(typo) < 4 or is_word(typo) or OSA.distance(old, new) > (1 if len(typo) < 6 else 2):
         return False
-    (word,) = lost
-    if len(word) < 4 or OSA.distance(old.lower(), new.lower()) > (1 if len(word) < 8 else 2):
-        return False
-    others = (value for value in column.values if value != old)
-    return all(word not in _WORD.findall(value.lower()) for value in others)
+    if new in column.index and column.counts[column.index[new]] > column.counts[column.index[old]]:
+        return True
+    counts, gained = _word_counts(column), after - before
+    return len(gained) == 1 and all(counts[word] > counts[typo] for word in gained)
+
+
+@per_column
+def _word_counts(column: Column) -> Counter[str]:
+    return Counter(_WORD.findall(" ".join(filter(None, column.cells()))))

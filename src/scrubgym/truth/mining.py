@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
+from importlib.resources import files
 from itertools import combinations, islice, permutations
 from typing import Literal, TypeVar
 
@@ -173,6 +174,17 @@ def magnitudes(column: Column) -> Floats:
     """Each cell's logarithm to base ten, or NaN where it is not a positive number."""
     values = numbers(column)
     return np.log10(np.where(values > 0, values, np.nan))
+
+
+def is_word(text: str) -> bool:
+    """Whether symspellpy's list of English words and names has it, in any letter case."""
+    return text.lower() in _words()
+
+
+@cache
+def _words() -> frozenset[str]:
+    listed = files("symspellpy").joinpath("frequency_dictionary_en_82_765.txt")
+    return frozenset(listed.read_text("utf-8-sig").split()[::2])
 
 
 @lru_cache(maxsize=1 << 14)

@@ -29,12 +29,13 @@ def with_real_nulls(table: Table) -> Table:
     )
 
 
-def excerpt(table: Table, rng: Random) -> Original:
+def excerpt(table: Table, name: str, rng: Random, rows: int = MOST_ROWS) -> Original:
     """The table, or of a long one a run of neighbouring rows, which keeps its groups whole."""
-    if len(table) > MOST_ROWS:
-        start = rng.randrange(len(table) - MOST_ROWS + 1)
-        table = table.take(np.arange(start, start + MOST_ROWS))
-    return Original(table, "A table in need of checking.", Rules(columns=_ceilings(table)))
+    if len(table) > rows:
+        start = rng.randrange(len(table) - rows + 1)
+        table = table.take(np.arange(start, start + rows))
+    rules = Rules(columns=_ceilings(table))
+    return Original(table, "A table in need of checking.", rules, name=name)
 
 
 def _ceilings(table: Table) -> dict[str, ColumnRule]:

@@ -1,7 +1,7 @@
 """From a mined table to an instance of `sql`: an excerpt, and the incidents that befall it."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from random import Random
@@ -23,11 +23,6 @@ _ROOM_FOR_COPIES = 0.8
 """An excerpt takes at most this share of a level's rows, with or without an incident that adds."""
 _ADDS_ROWS = 0.15
 _MOST_LEFT_OUT = 0.1
-_WEIGHTS = {
-    "padding": 0.06, "wrapping": 0.12, "affix": 0.2, "sign": 0.15, "decimal_mark": 0.15,
-    "thousands": 0.3, "escaping": 0.4, "case": 0.6, "stale_value": 0.5,
-}  # fmt: skip
-"""Kinds that fit most tables are tried later, or they would crowd out the others."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +33,8 @@ class SqlLevel:
     columns: tuple[int, int]
     """The fewest that a table must have, and the most that are taken."""
     incidents: tuple[int, int]
-    kinds: tuple[str, ...]
-    """The kinds to draw from. Their order is part of the task's version."""
+    kinds: Mapping[str, float]
+    """The kinds to draw from, each with the weight by which it is tried early."""
     steps: int
     fewest_rows: int = 30
     clean: float = 0.1
@@ -105,7 +100,7 @@ def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> Attempt:
         state.closed.update(name for name in table.names if not _is_plain(table[name]))
 
     wanted = rng.randint(*level.incidents)
-    kinds = sorted(level.kinds, key=lambda kind: rng.expovariate(_WEIGHTS.get(kind, 1.0)))
+    kinds = sorted(level.kinds, key=lambda kind: rng.expovariate(level.kinds[kind]))
     across = [kind for kind in kinds if kind in ACROSS_COLUMNS or kind in AGAINST_ORDER]
     adding = [kind for kind in kinds if kind in ADDING_ROWS]
     within = [kind for kind in kinds if kind not in across and kind not in adding]
@@ -113,7 +108,8 @@ def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> Attempt:
     stacked = rng.randint(1, 1 + wanted // 4) if level.hidden and within and wanted > 1 else 0
 
     # Relations come first, while their evidence is intact; copies last, so that they are exact.
-    _inject(state, across, rng.randint(1, max(wanted - adds - stacked, 1)))
+    unstacked = max(wanted - adds - stacked, 1)
+    _inject(state, across, rng.randint((unstacked + 1) // 2, unstacked))
     if level.hidden and across and not state.incidents:
         return Attempt()
     _inject(state, [*within, *across], max(wanted - adds - stacked, min(stacked, 1)))

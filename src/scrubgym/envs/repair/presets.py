@@ -1,6 +1,6 @@
-"""The tasks of `repair`: generated ones, a real pair, and a user's own table."""
+"""The tasks of `repair`: generated ones, a real pair, a user's own table and a corpus."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -14,6 +14,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.files import read_table
 from scrubgym.seeds import Draw
 from scrubgym.table import Table
+from scrubgym.truth.corpus import Corpus
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.domains import BY_SPLIT, find_domain
 from scrubgym.truth.injection import Level, NoPlace, inject_errors
@@ -22,19 +23,21 @@ from scrubgym.truth.own_table import FEWEST_ROWS, excerpt, with_real_nulls
 from scrubgym.truth.pairs import load_pair
 
 _ATTEMPTS = 30
+_CORPUS_COLUMNS = 12
 _PAIR_BRIEF = "A real table with errors. Keep every row."
 _PAIR_STEPS, _PAIR_STEPS_PER_COLUMN = 20, 5
 
 
-def _generate(level: Level, domain: Domain | None, draw: Draw) -> tuple[Task, Truth]:
+def _generate(level: Level, domains: Mapping[str, Domain] | None, draw: Draw) -> tuple[Task, Truth]:
     """Where kinds of fault are named, tries each domain in turn until a table has room for them."""
     rng = draw.random("table")
-    domains = [domain] if domain else list(BY_SPLIT[draw.split].values())
+    domains = domains or BY_SPLIT[draw.split]
     first = rng.randrange(len(domains))
     *attempts, last = islice(cycle(domains), first, first + _ATTEMPTS)
 
-    def attempt(chosen: Domain) -> tuple[Task, Truth]:
-        return inject_errors(chosen.draw(level.rows, rng.randint(*level.decoys), rng), level, draw)
+    def attempt(name: str) -> tuple[Task, Truth]:
+        original = domains[name].draw(level.rows, rng.randint(*level.decoys), rng)
+        return inject_errors(replace(original, name=name), level, draw)
 
     for chosen in attempts:
         with suppress(NoPlace):
@@ -42,12 +45,15 @@ def _generate(level: Level, domain: Domain | None, draw: Draw) -> tuple[Task, Tr
     return attempt(last)
 
 
-def _generated(task: str, level: Level, domain: Domain | None = None) -> Preset:
+def _generated(task: str, level: Level, domain: str | None = None) -> Preset:
     kinds = " to ".join(map(str, dict.fromkeys(level.kinds)))
     description = f"{level.rows:,} rows, {kinds} kinds of fault"
     if level.hidden:
         description += ", some hiding others"
-    return Preset(task, RepairEpisode, description, level.budget, partial(_generate, level, domain))
+    build = partial(
+        _generate, level, None if domain is None else {str(domain): find_domain(domain)}
+    )
+    return Preset(task, RepairEpisode, description, level.budget, build)
 
 
 def varied_preset(
@@ -63,9 +69,13 @@ def varied_preset(
     if unknown:
         raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use rows, kinds, rate or domain")
     level = varied(find_level(task), rows, kinds, rate)
-    given = {"rows": rows, "kinds": "+".join(level.named) or kinds, "rate": rate, "domain": domain}
-    suffix = "".join(f",{name}={value}" for name, value in given.items() if value is not None)
-    return _generated(f"{task}{suffix}", level, None if domain is None else find_domain(domain))
+    kinds = "+".join(level.named) or kinds
+    return _generated(_id(task, rows=rows, kinds=kinds, rate=rate, domain=domain), level, domain)
+
+
+def _id(task: str | None, **given: object) -> str:
+    parameters = (f",{name}={value}" for name, value in given.items() if value is not None)
+    return f"{task}{''.join(parameters)}"
 
 
 PRESETS = tuple(
@@ -96,8 +106,46 @@ def table_preset(file: Path, task: str | None = None) -> Preset:
     # The table's own oddities draw findings too, and the more so the more columns it has.
     level = replace(level, budget=level.budget + len(table.names))
     description = f"your table of {len(table):,} rows, corrupted for each seed"
-    return Preset(file.stem, RepairEpisode, description, level.budget, partial(_own, table, level))
+    build = partial(_own, table, file.stem, level)
+    return Preset(file.stem, RepairEpisode, description, level.budget, build)
 
 
-def _own(table: Table, level: Level, draw: Draw) -> tuple[Task, Truth]:
-    return inject_errors(excerpt(table, draw.random("table")), level, draw)
+def _own(table: Table, name: str, level: Level, draw: Draw) -> tuple[Task, Truth]:
+    return inject_errors(excerpt(table, name, draw.random("table")), level, draw)
+
+
+def corpus_preset(
+    folder: Path,
+    task: str | None = None,
+    /,
+    *,
+    rows: int | None = None,
+    kinds: int | Sequence[str] | None = None,
+    rate: float | None = None,
+    **unknown: object,
+) -> Preset:
+    """A level on the tables of a corpus, which are split as they are for `sql`."""
+    if unknown:
+        raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use rows, kinds or rate")
+    task = task or "repair_medium"
+    level = varied(find_level(task), rows, kinds, rate)
+    level = replace(level, budget=level.budget + _CORPUS_COLUMNS)
+    return Preset(
+        _id(task, rows=rows, kinds="+".join(level.named) or kinds, rate=rate),
+        RepairEpisode,
+        f"up to {level.rows:,} rows and {_CORPUS_COLUMNS} columns of a real table",
+        level.budget,
+        partial(_from_corpus, Corpus(folder), level),
+        vary=partial(corpus_preset, folder, task),
+    )
+
+
+def _from_corpus(corpus: Corpus, level: Level, draw: Draw) -> tuple[Task, Truth]:
+    rng = draw.random("table")
+    for file in corpus.tables(draw.split, rng):
+        if len(table := file.table) >= FEWEST_ROWS:
+            chosen = rng.sample(table.names, min(len(table.names), _CORPUS_COLUMNS))
+            table = Table.of({name: table[name] for name in table.names if name in chosen})
+            with suppress(NoPlace):
+                return inject_errors(excerpt(table, file.name, rng, level.rows), level, draw)
+    raise corpus.why_none(draw.split, f"{FEWEST_ROWS} rows and a place for its kinds of fault")

@@ -6,16 +6,19 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.truth.corruptions import INCIDENTS
 from scrubgym.truth.posing import SqlLevel
 
-# A version of a task names its kinds, so that registering another changes no instance.
-_SHOWN_BY_A_PROFILE = (
-    "affix", "padding", "escaping", "case", "decimal_mark", "thousands", "sign", "lost_zeros",
-    "date_format", "null_token", "misspelt_label", "repeated_load",
-)  # fmt: skip
-_WITHOUT_ORDER = (
-    *_SHOWN_BY_A_PROFILE, "wrapping", "mojibake", "misspellings", "truncation", "flattened_case",
-    "fan_out", "exchanged_codes", "stale_value", "shifted_column", "other_unit", "offset",
-    "transposed_digits", "rotated_values", "exchanged_columns",
-)  # fmt: skip
+# A version of a task names its kinds, so that registering another changes no instance. A kind that
+# fits most tables has a low weight, or it would crowd out the others.
+_SHOWN_BY_A_PROFILE = {
+    "affix": 0.2, "padding": 0.06, "escaping": 0.4, "case": 0.6, "decimal_mark": 0.15,
+    "thousands": 0.3, "sign": 0.15, "lost_zeros": 1.0, "date_format": 1.0, "null_token": 1.0,
+    "misspelt_label": 1.0, "repeated_load": 1.0,
+}  # fmt: skip
+_WITHOUT_ORDER = _SHOWN_BY_A_PROFILE | {
+    "padding": 0.03, "decimal_mark": 0.07, "thousands": 0.1, "null_token": 0.4, "wrapping": 0.12,
+    "mojibake": 1.0, "misspellings": 1.0, "truncation": 1.0, "flattened_case": 0.6, "fan_out": 1.0,
+    "exchanged_codes": 0.5, "stale_value": 0.5, "shifted_column": 1.0, "other_unit": 1.0,
+    "offset": 2.0, "transposed_digits": 1.0, "rotated_values": 1.0, "exchanged_columns": 0.5,
+}  # fmt: skip
 
 _VALUES_TOO = (
     "An incident hits a minority of rows: a batch, a source or a period. It may change a value's "
@@ -36,7 +39,7 @@ LEVELS = {
         rows=600,
         columns=(3, 12),
         incidents=(2, 4),
-        kinds=(*_WITHOUT_ORDER, "day_month", "year_off"),
+        kinds=_WITHOUT_ORDER | {"day_month": 1.0, "year_off": 0.5},
         steps=12,
         note=_VALUES_TOO,
     ),
@@ -94,10 +97,10 @@ def _count(name: str, given: object) -> int:
     return given
 
 
-def _kinds(given: object) -> tuple[str, ...]:
+def _kinds(given: object) -> dict[str, float]:
     listed = given if isinstance(given, list | tuple) and given else [given]
     for kind in listed:
         if not isinstance(kind, str) or kind not in INCIDENTS:
             known = ", ".join(INCIDENTS)
             raise ScrubgymError(f"unknown kind of incident {kind!r}; the kinds are {known}")
-    return tuple(dict.fromkeys(map(str, listed)))
+    return dict.fromkeys(map(str, listed), 1.0)

@@ -25,6 +25,7 @@ from scrubgym.truth.corruptions.incidents.scope import (
 from scrubgym.truth.corruptions.state import Damage, InjectionState
 from scrubgym.truth.corruptions.text import with_typo
 from scrubgym.truth.instance import Fault, Incident
+from scrubgym.truth.mining import is_word
 from scrubgym.wording import quote
 
 _MOST_LABELS = 200
@@ -72,8 +73,10 @@ def _isolated(column: Column) -> Mask:
 
 
 def _misspell(state: InjectionState, text: str) -> str:
+    """The text with a typo in one word; or as it was, if that would give another word."""
     word = state.rng.choice(list(_WORD.finditer(text)))
-    return text[: word.start()] + with_typo(state.rng, (), word[0]) + text[word.end() :]
+    typo = with_typo(state.rng, (), word[0])
+    return text if is_word(typo) else text[: word.start()] + typo + text[word.end() :]
 
 
 def misspelt_label(state: InjectionState, _: int) -> Damage:
