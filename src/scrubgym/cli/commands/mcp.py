@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from scrubgym.cli import options
+
 app = typer.Typer()
 
 
@@ -14,8 +16,9 @@ def mcp(
         Path | None,
         typer.Option(metavar="DIR", help="The one folder in which it may read and add files."),
     ] = None,
+    corpus: options.Corpus = None,
 ) -> None:
     """Serve an assistant over MCP, on standard input and output."""
     from scrubgym.adapters.mcp import create_server
 
-    create_server(folder).run()
+    create_server(folder, corpus).run()
