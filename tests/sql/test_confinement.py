@@ -38,6 +38,7 @@ def worker():
         "FROM glob('{folder}/*')",
         "FROM query('FROM read_text(''{file}'')')",
         "COPY t TO '{folder}/out.csv'",
+        "WITH c AS (COPY t TO ':memory:') SELECT 1",
         "COPY t FROM '{file}'",
         "EXPORT DATABASE '{folder}'",
         "ATTACH '{folder}/new.db'",

@@ -38,6 +38,7 @@ _DATA_CHANGES = {"UPDATE", "DELETE", "INSERT", "MERGE_INTO"}
 _NESTED_CHANGE = re.compile(
     r"[()] (update [^,)]+ set|delete from|insert (into|or)|merge into|truncate \w+) "
 )
+_NESTED_COPY = re.compile(r"[()] copy (\(|\S+( \. \S+)*( \( [^)]* \))? to) ")
 _DEFINITION = re.compile(
     r"(create( or replace)?( temp| temporary)?|drop) (table|view|macro|function) |alter table "
 )
@@ -184,6 +185,8 @@ class Database:
         """`query`, `change`, `definition` or `ignored`. Refuses any other statement."""
         self._check_functions(words)
         text = " ".join(words) + " "
+        if _NESTED_COPY.search(text):
+            raise Refused("COPY is not allowed: SQL reaches only t and what you create")
         if _IGNORED.fullmatch(text):
             return "ignored"  # A step is a transaction already.
         if _DEFINITION.match(text):
