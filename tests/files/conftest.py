@@ -1,9 +1,11 @@
-import numpy as np
+import shutil
+import subprocess
+
 import pytest
 
 from scrubgym.files import ReadSettings
 from scrubgym.files.formats import read_document, write_document
-from scrubgym.table import Patch
+from tests.files.making import revised
 
 
 @pytest.fixture(scope="session")
@@ -24,13 +26,30 @@ def read(folder):
 
 @pytest.fixture(scope="session")
 def write(folder):
-    """The bytes that a document is written as, after `(column, position, text)` edits."""
+    """The bytes that a document is written as after `revised`. The notes go to `write.notes`."""
 
-    def write(document, name="out.csv", *edits):
-        table = document.table
-        for column, position, text in edits:
-            table = table.apply(Patch.of(table.edit(column, np.array([position]), [text])))
-        write_document(document, table, folder / name)
+    def write(document, name="out.csv", *edits, types=None, **changes):
+        table, origins = revised(document, *edits, **changes)
+        write.notes = write_document(document, table, folder / name, origins=origins, types=types)
         return (folder / name).read_bytes()
 
     return write
+
+
+@pytest.fixture(scope="session")
+def libreoffice(tmp_path_factory):
+    """Opens workbooks, given by name, in LibreOffice, and returns each as saved with an ending."""
+    if not shutil.which("soffice"):
+        pytest.skip("LibreOffice (soffice) is not on the path")
+    profile = tmp_path_factory.mktemp("profile")
+
+    def convert(ending, **books):
+        folder = tmp_path_factory.mktemp("books")
+        for name, content in books.items():
+            (folder / f"{name}.xlsx").write_bytes(content)
+        command = ["soffice", f"-env:UserInstallation={profile.as_uri()}", "--headless"]
+        command += ["--convert-to", ending, "--outdir", folder / "out", *folder.glob("*.xlsx")]
+        subprocess.run(command, check=True, capture_output=True, timeout=300)
+        return {name: (folder / "out" / f"{name}.{ending}").read_bytes() for name in books}
+
+    return convert

@@ -12,8 +12,10 @@ from scrubgym.errors import ScrubgymError, invalid
 from scrubgym.files import ReadSettings
 from scrubgym.files.document import Document
 from scrubgym.files.formats import read_document
+from scrubgym.files.revision import Revision
 from scrubgym.files.typed import from_polars, to_polars
 from scrubgym.table import Table
+from scrubgym.table.rules import CellType
 
 
 def read_settings(given: Mapping[str, Any]) -> ReadSettings:
@@ -36,13 +38,25 @@ def open_source(source: Any, settings: ReadSettings) -> Document:
     raise ScrubgymError(f"cannot clean a {kind}: give a path, or a Polars or pandas DataFrame")
 
 
-def frame_like(source: Any, document: Document, table: Table) -> tuple[Any, list[str]]:
-    """The table as a pandas frame if the source is one, else as a Polars frame; and notes."""
+def frame_like(
+    source: Any,
+    document: Document,
+    table: Table,
+    *,
+    origins: Mapping[str, str] | None = None,
+    types: Mapping[str, CellType] | None = None,
+) -> tuple[Any, list[str]]:
+    """The table as a pandas frame if the source is one, else as a Polars frame; and notes.
+
+    `origins` and `types` are those of a `Revision`.
+    """
+    revision = Revision(document, table, origins, types)
     if not _is_pandas(source):
-        return to_polars(document, table)
+        frame, notes = to_polars(revision)
+        return frame, [*document.conversion_notes, *notes]
     from scrubgym.files.pandas_frames import to_pandas
 
-    return to_pandas(source, document, table)
+    return to_pandas(source, revision)
 
 
 def _is_pandas(source: object) -> bool:

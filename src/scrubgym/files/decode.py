@@ -1,64 +1,53 @@
 """From bytes to text."""
 
-import codecs
 import re
 from typing import NamedTuple
 
-import charset_normalizer
+import ftfy
 
 from scrubgym.errors import ScrubgymError
 
 _CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
-_NOT_TEXT = "it is not a text file; if it is, name its encoding with --encoding"
-# In UTF-8, only these bytes begin a character that is likely to follow a Latin letter.
-_ENDS_IN_AN_ACCENT = re.compile(rb"[A-Za-z][^\xc2-\xc5\xe2\xf0]")
+_UNASSIGNED = re.compile("[\x81\x8d\x8f\x90\x9d]")
+# The start of a UTF-8 character. A lone accent after a letter, as in `café`, is not taken for one.
+_UNFINISHED = re.compile(rb"(?:[\xc2-\xc5\xe2\xf0]|[^A-Za-z][\xc2-\xf4]|[\xe0-\xf4][\x80-\xbf]+)\Z")
+_LEGACY = {"sloppy-windows-1252": "Windows-1252", "macroman": "Mac Roman"}
+_NAME_IT = "name its encoding with --encoding"
+_CUT = "it ends inside a character, so the file may be cut short"
 
 
 class Decoded(NamedTuple):
     text: str
     encoding: str
-    marked: bool
-    """Whether it began with a byte-order mark."""
+    has_bom: bool
+    """Whether it began with a UTF-8 byte-order mark."""
+    notes: tuple[str, ...]
 
 
 def decode(content: bytes, encoding: str | None = None) -> Decoded:
-    """Reads UTF-8, UTF-16 with a mark, or Windows-1252, unless another encoding is named."""
-    # The library's scoring of how odd a text looks misreads short UTF-8 such as `5€`, and odd
-    # text is this program's input. With a sample of one character, only validity decides.
-    match = charset_normalizer.from_bytes(
-        content,
-        cp_isolation=[encoding] if encoding else ["utf_8", "utf_16", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
-    if (match is None or match.encoding == "cp1252") and _is_cut(content, encoding):
-        advice = "" if encoding else "; if it is whole, name its encoding with --encoding"
-        raise ScrubgymError(f"it ends inside a character, so the file may be cut short{advice}")
-    if match is None:
-        raise ScrubgymError(f"it is not {encoding} text" if encoding else _NOT_TEXT)
-    text = str(match)
+    """Returns the text, in the encoding given or else in that which ftfy finds.
+
+    Raises if the content is cut short or is not text.
+    """
+    try:
+        text, used = (content.decode(encoding), encoding) if encoding else ftfy.guess_bytes(content)
+    except UnicodeError as error:
+        if "end of data" in str(error) or "truncated" in str(error):
+            raise ScrubgymError(_CUT) from None
+        raise ScrubgymError(f"it is not {encoding or 'UTF-16'} text; {_NAME_IT}") from None
+    legacy = _LEGACY.get(used)
     start = text[:4096]
-    if len(_CONTROL.findall(start)) > 1 + len(start) // 50:
-        raise ScrubgymError(_NOT_TEXT)
+    controls = len(_CONTROL.findall(start))
+    if legacy and _UNFINISHED.search(content[-3:]) and not controls:
+        raise ScrubgymError(f"{_CUT}; if it is whole, {_NAME_IT}")
+    if controls > 1 + len(start) // 50 or (legacy and _UNASSIGNED.search(text)):
+        raise ScrubgymError(f"it is not a text file; if it is, {_NAME_IT}")
     if (at := text.find("\0")) >= 0:
         line = text.count("\n", 0, at) + 1
         raise ScrubgymError(
             f"line {line} holds a NUL character, so it is not plain text; "
             "remove those, or if it is UTF-16, give --encoding utf-16-le"
         )
-    return Decoded(text.removeprefix("\ufeff"), match.encoding, match.bom)
-
-
-def _is_cut(content: bytes, encoding: str | None) -> bool:
-    """Whether the content is sound but for an unfinished last character."""
-    if not encoding and content[:-1].isascii() and _ENDS_IN_AN_ACCENT.fullmatch(content[-2:]):
-        return False  # Such as `café` in Windows-1252, with no line end.
-    wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    decoder = codecs.getincrementaldecoder(encoding or ("utf-16" if wide else "utf-8"))()
-    try:
-        decoder.decode(content)
-    except UnicodeError:
-        return False
-    return bool(decoder.getstate()[0])
+    notes = (f"read as {legacy}; if accented letters look wrong, give --encoding",) * bool(legacy)
+    used = used.removeprefix("sloppy-").removesuffix("-variants")
+    return Decoded(text.removeprefix("\ufeff"), used, text.startswith("\ufeff"), notes)

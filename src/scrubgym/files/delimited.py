@@ -5,15 +5,23 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
-from scrubgym.files.dialect import Rows, declared_separator, find_separator, is_padded, sample
-from scrubgym.files.document import Document
-from scrubgym.files.grid import SAMPLE_ROWS, Row, filled, find_header, frame_table
-from scrubgym.files.quoting import Quoting, fields_of, find_quoting
+from scrubgym.files.dialect import (
+    Rows,
+    declared_separator,
+    find_quoting,
+    find_separator,
+    is_padded,
+    sample,
+)
+from scrubgym.files.document import Document, Quoting, text_column
+from scrubgym.files.grid import Grid, frame_table
+from scrubgym.files.header import SAMPLE_ROWS, Row, filled, find_header
 from scrubgym.files.settings import ReadSettings
 from scrubgym.wording import counted, listed, quote
 
@@ -23,52 +31,43 @@ _LINE_END = re.compile(r"(?:\r\n?|\n)\Z")
 
 
 def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str = ",") -> Document:
-    text, encoding, marked = decode(content, settings.encoding)
+    """Reads the table. `usual_separator` is the one to assume where no other is found."""
+    text, encoding, has_bom, decoding_notes = decode(content, settings.encoding)
     text = text.removesuffix("\x1a")  # The end-of-file mark of DOS programs.
     declared = declared_separator(text)
     separator = settings.separator or declared or find_separator(text, settings, usual_separator)
     found = settings.model_copy(update={"encoding": encoding, "separator": separator})
-    if found.header_row is None:
-        first_rows = sample(text, found) or list(islice(Rows(text, found), 1))
-        header_row = find_header([[], *first_rows[1:]] if declared else first_rows)
-        found = found.model_copy(update={"header_row": header_row})
+    first_rows = sample(text, found) or list(islice(Rows(text, found), 1))
+    header = find_header(dict(list(enumerate(first_rows, 1))[bool(declared) :]), found, {})
 
-    padded = is_padded(text, found)
+    padded = is_padded(text, found, header)
     rows = Rows(text, found, padded=padded)
-    top = list(islice(rows, found.header_row))
-    if len(top) != found.header_row:
-        raise ScrubgymError(f"it has no row {found.header_row} to take as the header")
-    start, header = rows.offset, top[-1] if top else []
+    top = dict(enumerate(islice(rows, header.stop - 1), 1))
+    if len(top) < header.stop - 1:
+        raise ScrubgymError(f"it has no row {header[-1]} to take as the header")
+    start, names = rows.offset, max((top[number] for number in header), key=len, default=[])
     first_rows = sample(text[start : start + 2**20], found, padded)
-    width = _width(header, first_rows[: SAMPLE_ROWS // 2])
+    width = _width(names, first_rows[: SAMPLE_ROWS // 2])
     limits.COLUMNS.check(width)
     body = None if padded else _read_regular(text[start:], found, width)
     if body is None:
         body = pl.concat(_batches(_even_rows(rows, found, width), width))
-    _check_named(header, body, len(top))
+    _check_named(names, body, len(top))
 
-    document, span = frame_table(top, body, found)
-    notes = [*document.notes, *_swallowed_rows(document, text, separator)]
-    if encoding == "cp1252" and not settings.encoding:
-        notes.append("read as Windows-1252; if accented letters look wrong, give --encoding")
+    grid = Grid(top, header, list(map(text_column, body)), header.stop + np.arange(len(body)), {})
+    document, span = frame_table(grid, found)
+    notes = [*document.notes, *_swallowed_rows(document, text, separator), *decoding_notes]
     if padded:
         notes.append("left out the space that follows each separator")
-    line_end = _LINE_END.search(text[max(start - 2, 0) : start])
+    line_end = _LINE_END.search(text[max(start - 2, 0) : start] if header else text[-2:])
     return replace(
         document,
         notes=tuple(notes),
         line_end=line_end[0] if line_end else "\n",
         # Excel takes UTF-8 without a mark for the local code page.
-        has_bom=marked or encoding not in ("utf_8", "ascii"),
-        quoting=Quoting() if padded or found.no_quotes else _quoting(text, found, span),
+        has_bom=has_bom or encoding not in ("utf-8", "ascii"),
+        quoting=Quoting() if padded or found.no_quotes else find_quoting(text, found, header, span),
     )
-
-
-def _quoting(text: str, settings: ReadSettings, span: range) -> Quoting:
-    rows, above = Rows(text, settings, strict=False), settings.header_row or 0
-    fields = [fields_of(rows.record, row) for row in islice(rows, above + SAMPLE_ROWS)]
-    header = fields[above - 1] if above else ()
-    return find_quoting(header, fields[above:], span, settings.separator or ",")
 
 
 def _width(header: Row, rows: list[list[str]]) -> int:
@@ -91,7 +90,7 @@ def _read_regular(text: str, settings: ReadSettings, width: int) -> pl.DataFrame
         return None
     if text[0] in "\ufeff\r\n":  # Polars would skip these.
         return None
-    limits.check_shape(text.count("\n"), width)
+    limits.check_shape(text.count("\n"), width, len(text))
     return pl.read_csv(
         text.encode(), has_header=False, separator=settings.separator or ",", schema=_schema(width)
     )
@@ -103,7 +102,7 @@ def _even_rows(rows: Rows, settings: ReadSettings, width: int) -> Iterator[list[
         if len(row) == width:
             yield row
             continue
-        limits.check_shape(count, width)
+        limits.check_shape(count, width, len(rows.text))
         spare = filled(row[width:])
         if filled(row) and (spare or not settings.ragged) and not _in_footer(rows, settings):
             raise ScrubgymError(_uneven(rows, len(row), width, spare > 0))

@@ -1,47 +1,66 @@
 """Writing CSV, TSV and their kin, in the manner of the file that was read."""
 
+import io
 from collections.abc import Iterator
-from pathlib import Path
+from typing import IO
 
+import numpy as np
 import polars as pl
 
-from scrubgym.files.document import Document
-from scrubgym.files.quoting import as_fields
-from scrubgym.table import Table
+from scrubgym.files.dialect import special_characters
+from scrubgym.files.revision import Revision
 from scrubgym.wording import listed, quote
 
+_BATCH_CHARACTERS = 2**24
 # A spreadsheet runs a cell that begins with one of these. A signed figure is harmless.
 _FORMULA = r"^\s*(?:[=@].|[+-].*[A-Za-z(!|])"
 _FIGURE = r"^\s*[+-][0-9.,]+(?:[eE][+-]?[0-9]+|\s?[A-Za-z%°]{1,4})\s*$"
 
 
-def write_delimited(document: Document, table: Table, path: Path, separator: str) -> list[str]:
+def write_delimited(revision: Revision, file: IO[bytes], separator: str) -> list[str]:
     """Always as UTF-8, which can hold whatever a repair has written. Returns notes."""
+    document, table = revision.document, revision.table
     quoting, lone = document.quoting, len(table.names) == 1
-    headers = pl.Series(document.headers * (document.settings.header_row != 0), dtype=pl.String)
-    notes, fields = list(_formula_notes(headers, "in the header")), {}
+    notes: list[str] = []
+    lines = ""
+    for row in revision.header_rows():
+        names = pl.Series(row, dtype=pl.String)
+        notes += _formula_notes(names, "in the header")
+        quoted = _as_fields(names, separator, names.is_in(list(quoting.headers)))
+        lines += separator.join(quoted) + document.line_end
+    file.write(lines.encode("utf-8-sig" if document.has_bom else "utf-8"))
+
+    fields, longest_row = {}, 1
     for at, (name, column) in enumerate(table.columns.items()):
         texts = pl.Series([*column.values, ""], dtype=pl.String)
-        bare = quoting.columns.get(at)
+        bare = quoting.columns.get(revision.source_columns.get(name, -1))
         # A lone empty cell is quoted, or its row would be a blank line.
         also = (texts == "") & lone | (bare is not None and ~texts.is_in(list(bare)))
-        fields[str(at)] = as_fields(texts, separator, also).gather(column.codes)
+        fields[str(at)] = _as_fields(texts, separator, also).gather(column.codes)
+        longest_row += int(np.max(texts.str.len_bytes().to_numpy())) + 1
         if len(suspects := texts.gather(formula_like(texts))):
-            rows = document.row_numbers[table.ids[column.holds(suspects.to_list())]]
+            rows = revision.row_numbers(column.holds(suspects.to_list()))
             notes += _formula_notes(suspects, f"column {quote(name)}, row {listed(rows)}")
-    names = as_fields(headers, separator, headers.is_in(list(quoting.headers)))
-    first_line = separator.join(names) + document.line_end if len(names) else ""
-    with path.open("wb") as file:
-        file.write(first_line.encode("utf-8-sig" if document.has_bom else "utf-8"))
-        file.flush()
-        pl.DataFrame(fields).write_csv(
-            file,
+    # In batches, since the text may be far larger than the table, which holds each value once.
+    for batch in pl.DataFrame(fields).iter_slices(_BATCH_CHARACTERS // longest_row + 1):
+        batch.write_csv(
+            encoded := io.BytesIO(),
             include_header=False,
             separator=separator,
             line_terminator=document.line_end,
             quote_style="never",
         )
+        file.write(encoded.getvalue())
     return notes
+
+
+def _as_fields(texts: pl.Series, separator: str, also: pl.Series) -> pl.Series:
+    """The texts as CSV fields: quoted where they need it, and `also` where that says."""
+    wanted = (texts.str.contains_any(special_characters(separator)) | also).arg_true()
+    if not len(wanted):
+        return texts
+    quoted = '"' + texts.gather(wanted).str.replace_all('"', '""', literal=True) + '"'
+    return texts.clone().scatter(wanted, quoted)
 
 
 def formula_like(cells: pl.Series) -> pl.Series:

@@ -1,4 +1,4 @@
-"""Splitting delimited text into rows, and finding its separator."""
+"""Splitting delimited text into rows, and finding its separator, padding and quoting."""
 
 import csv
 import re
@@ -9,7 +9,8 @@ from itertools import islice
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
-from scrubgym.files.grid import SAMPLE_ROWS, filled
+from scrubgym.files.document import Quoting
+from scrubgym.files.header import SAMPLE_ROWS, Row, filled
 from scrubgym.files.settings import SEPARATORS, ReadSettings
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
@@ -84,10 +85,9 @@ def sample(text: str, settings: ReadSettings, padded: bool = False) -> list[list
     return rows
 
 
-def is_padded(text: str, settings: ReadSettings) -> bool:
+def is_padded(text: str, settings: ReadSettings, header: range) -> bool:
     """Whether a space follows each separator, as in `1, "Lee, Ann", 3`."""
-    above = max((settings.header_row or 0) - 1, 0)
-    rows = [row[1:] for row in sample(text, settings)[above:] if filled(row[1:])]
+    rows = [row[1:] for row in sample(text, settings)[header.start - 1 :] if filled(row[1:])]
     if len(rows) < 2 or not all(name.startswith(" ") for name in rows[0] if name):
         return False
     # A quoted cell that holds a separator is split here, and its parts begin in any way.
@@ -120,3 +120,34 @@ def find_separator(text: str, settings: ReadSettings, usual: str) -> str:
             f"give {' or '.join(f'--separator {name}' for name in names)}"
         )
     return best[0] if best else usual
+
+
+def special_characters(separator: str) -> list[str]:
+    """Those for which a field must be quoted."""
+    return [separator, '"', "\r", "\n"]
+
+
+def find_quoting(text: str, settings: ReadSettings, header: range, span: range) -> Quoting:
+    """What the first rows quote without need. `span` is the fields that the table holds."""
+    reader, above = Rows(text, settings, strict=False), header.stop - 1
+    rows = [_fields(reader.record, row) for row in islice(reader, above + SAMPLE_ROWS)]
+    names = {name for row in rows[header.start - 1 : above] for name, quoted in row if quoted}
+    fields = {field for row in rows[above:] for field in row}
+    empty_is_bare = ("", True) not in fields and not all(quoted for _, quoted in fields)
+    special, columns = set(special_characters(settings.separator or ",")), {}
+    for number, at in enumerate(span):
+        seen = {row[at] for row in rows[above:] if at < len(row)}
+        bare = {cell for cell, quoted in seen if not quoted}
+        needless = [cell for cell, quoted in seen if quoted and special.isdisjoint(cell)]
+        if needless and len(needless) >= len(bare):
+            columns[number] = frozenset(bare | {""} if empty_is_bare else bare)
+    return Quoting(frozenset(names), columns)
+
+
+def _fields(record: str, cells: Row) -> list[tuple[str, bool]]:
+    """Takes a row's text and its cells, and returns each cell with whether it was quoted."""
+    fields, at = [], 0
+    for cell in cells:
+        fields.append((cell, quoted := record.startswith('"', at)))
+        at += len(cell) + 1 + quoted * (2 + cell.count('"'))
+    return fields

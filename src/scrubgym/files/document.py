@@ -1,22 +1,39 @@
 """A table together with all that is needed to write it back as it came."""
 
+import datetime as dt
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from scrubgym.files import limits
-from scrubgym.files.quoting import Quoting
 from scrubgym.files.settings import ReadSettings
-from scrubgym.table import Column, Patch, Table
+from scrubgym.table import Column, Patch, Rows, Table
 from scrubgym.table.column import Indices
-from scrubgym.table.frames import from_series, to_series
+from scrubgym.table.frames import from_series
 from scrubgym.wording import quote
+
+EPOCH_1900 = dt.date(1899, 12, 30)
+EPOCH_1904 = dt.date(1904, 1, 1)
+
+
+class Quoting(NamedTuple):
+    """Which fields a CSV file quotes without need. Some readers take a quoted `00501` for text."""
+
+    headers: frozenset[str] = frozenset()
+    columns: Mapping[int, frozenset[str]] = {}
+    """The columns that are quoted throughout, each with the texts, such as `NA`, that are not."""
+
+
+class HeaderCell(NamedTuple):
+    text: str
+    label: str
+    """The text that stands over this column: its own, or that of a group which begins earlier."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,11 +48,19 @@ class Document:
     """What the reader left out or had to assume."""
     non_data_rows: tuple[int, ...] = ()
     """The ids of rows such as units and totals, which are written back but never repaired."""
+    header_rows: Sequence[Sequence[HeaderCell]] = ()
+    """A header of several rows. `headers` then holds the joined labels of each column."""
     typed: Mapping[str, pl.Series | Sequence[Any]] = field(default_factory=dict)
     """The columns as a typed source holds them. An unchanged cell is written from here."""
     opaque: frozenset[str] = frozenset()
-    """Columns, such as lists, whose text only stands for their values. They cannot be repaired."""
+    """Columns that are not repaired: an index, and those whose text only stands for a value."""
+    original: object = None
+    """The workbook or Parquet file, from which an output in the same format takes the rest."""
+    conversion_notes: tuple[str, ...] = ()
+    """What any other output lacks."""
     number_formats: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    epoch: dt.date = EPOCH_1900
+    """The day from which a spreadsheet's serial numbers count."""
     record_keys: Sequence[Sequence[str]] = ()
     """The keys of each JSON record, in its own order."""
     line_end: str = "\n"
@@ -43,33 +68,37 @@ class Document:
     """Whether text output begins with a byte-order mark."""
     quoting: Quoting = field(default_factory=Quoting)
     suffix: str = ""
+    """The ending that gave the format, such as `.csv` for `a.csv.gz`."""
+    stem: str = "table"
 
     @cached_property
     def body(self) -> Table:
         """The table without its non-data rows."""
-        return self.table.apply(self._without_non_data_rows)
+        if not self.non_data_rows:
+            return self.table
+        return self.table.apply(self.table.removal(np.array(self.non_data_rows)))
 
-    def with_non_data_rows(self, table: Table) -> Table:
-        """A later state of `body` as a later state of the whole table."""
-        return table.apply(self._without_non_data_rows.inverse())
+    def with_non_data_rows(self, table: Table, origins: Mapping[str, str] | None = None) -> Table:
+        """Takes a later state of `body`, and returns it as a later state of the whole table.
 
-    @cached_property
-    def _without_non_data_rows(self) -> Patch:
-        return self.table.removal(np.array(self.non_data_rows)) if self.non_data_rows else Patch()
+        `origins` gives each column's name in this document; by default it is the same.
+        """
+        if not self.non_data_rows:
+            return table
+        ids, columns = np.unique(self.non_data_rows), []
+        for name in table.names:
+            origin = name if origins is None else origins.get(name)
+            if origin in self.table.columns:
+                columns.append(self.table[origin].take(ids))
+            else:
+                columns.append(Column.of([None] * len(ids)))
+        return table.apply(Patch(added=Rows(ids, tuple(columns))))
 
     # Former names, until their last users have moved.
     places = property(lambda self: self.row_numbers)
     asides = property(lambda self: self.non_data_rows)
     marked = property(lambda self: self.has_bom)
     with_asides = with_non_data_rows
-
-    def changed(self, table: Table, name: str) -> Indices:
-        """The positions at which a later state of the table has another text in this column."""
-        before, after = self.table[name], table[name]
-        if before is after:
-            return np.empty(0, dtype=np.int64)
-        differs = to_series(name, before).gather(table.ids).ne_missing(to_series(name, after))
-        return np.flatnonzero(differs.to_numpy())
 
 
 def plain_name(text: str) -> str:
@@ -93,9 +122,18 @@ def column_names(headers: Sequence[str]) -> list[str]:
     return names
 
 
-def text_column(name: str, cells: pl.Series) -> Column:
+def text_column(cells: pl.Series) -> Column:
     """The column of these texts, with null for an empty one."""
-    if (cells.str.len_bytes() > limits.CELL_LENGTH.most).any():
-        longest = cells.str.len_chars().sort(descending=True, nulls_last=True)[0]
-        limits.CELL_LENGTH.check(longest, f"column {quote(name)}")
     return from_series(cells.replace("", None) if (cells == "").any() else cells)
+
+
+def checked_table(columns: Mapping[str, Column], file_bytes: int | None = None) -> Table:
+    """The table of these columns, unless a cell is too long or repeats make too much text."""
+    characters = 0
+    for name, column in columns.items():
+        lengths = np.fromiter(map(len, column.values), np.int64, len(column.values))
+        limits.CELL_LENGTH.check(lengths.max(initial=0), f"column {quote(name)}")
+        if file_bytes is not None:
+            characters += int(lengths @ column.counts)
+            limits.TEXT_EXPANSION.check(characters, file_bytes, f"column {quote(name)}")
+    return Table.of(columns)

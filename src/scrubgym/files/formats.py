@@ -1,27 +1,58 @@
-"""Which reader or writer a file needs."""
+"""Which reader or writer a file needs. Each of the larger libraries is loaded on first use."""
 
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.files import limits
+from scrubgym.files import compression, limits
 from scrubgym.files.delimited import read_delimited
 from scrubgym.files.delimited_output import write_delimited
 from scrubgym.files.document import Document
-from scrubgym.files.parquet import read_parquet, write_parquet
 from scrubgym.files.records import read_records, write_records
+from scrubgym.files.revision import Revision
 from scrubgym.files.settings import ReadSettings
 from scrubgym.table import Table
+from scrubgym.table.rules import CellType
 
 _TABBED = (".tsv", ".tab")
 _PARQUET = (".parquet", ".pq")
-_JSON_LINES = (".jsonl", ".ndjson")
+_JSON = (".json", ".jsonl", ".ndjson")
+_EXCEL = (".xlsx", ".xlsm")
+_ONLY_READ = (".xls", ".ods")
+_KNOWN = (".csv", ".txt", *_TABBED, *_PARQUET, *_JSON, *_EXCEL, *_ONLY_READ)
 _UNSUPPORTED = {
-    **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "use .xlsx or .csv"),
-    **dict.fromkeys((".gz", ".zip", ".bz2", ".xz", ".zst"), "use a file that is not packed"),
+    **dict.fromkeys((".xlsb", ".numbers"), "use .xlsx or .csv"),
+    **dict.fromkeys((".tar", ".tgz", ".7z", ".rar"), "use a file that is not packed"),
     **dict.fromkeys((".xml", ".html", ".pdf", ".feather", ".arrow"), "use .csv or .parquet"),
 }
+_OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
+_GZIP_SIGNATURE = b"\x1f\x8b\x08"
+_MARKUP = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html|table|meta|head)\b")
+_ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
+
+
+def split_name(path: Path) -> tuple[str, str]:
+    """A file's name without its ending, and the ending, of which `.csv.gz` is one."""
+    inner = Path(path.stem).suffix
+    if path.suffix.lower() in compression.SUFFIXES and inner.lower() in (*_KNOWN, *_UNSUPPORTED):
+        return Path(path.stem).stem, inner + path.suffix
+    return path.stem, path.suffix
+
+
+def output_suffix(path: Path) -> str:
+    """The ending that the repaired copy of this file has by default."""
+    ending = split_name(path)[1]
+    return ".xlsx" if _suffixes(path)[0] in (".xlsm", *_ONLY_READ) else ending
+
+
+def _suffixes(path: Path) -> tuple[str, str]:
+    """In lower case, the ending that gives the format, and that which gives the compression."""
+    ending = split_name(path)[1].lower()
+    packing = path.suffix.lower() if path.suffix.lower() in compression.SUFFIXES else ""
+    return ending.removesuffix(packing), packing
 
 
 def read_document(path: str | os.PathLike[str], settings: ReadSettings | None = None) -> Document:
@@ -32,8 +63,12 @@ def read_document(path: str | os.PathLike[str], settings: ReadSettings | None = 
             while part := file.read(2**27):  # A pipe has no size to ask for.
                 limits.FILE_BYTES.check(len(content) + len(part))
                 content += part
-        suffix = Path(path).suffix.lower()
-        return replace(_parse(content, suffix, settings or ReadSettings()), suffix=suffix)
+        suffix, packing = _suffixes(Path(path))
+        if content and (packing or content.startswith(_GZIP_SIGNATURE)):
+            content, inner = compression.unpack(content, packing or ".gz")
+            suffix = inner or suffix
+        document = _parse(content, suffix, settings or ReadSettings())
+        return replace(document, suffix=suffix, stem=split_name(Path(path))[0])
     except OSError as error:
         raise ScrubgymError(f"cannot read {path}: {error.strerror}") from None
     except ScrubgymError as error:
@@ -45,46 +80,98 @@ def _parse(content: bytes, suffix: str, settings: ReadSettings) -> Document:
         raise ScrubgymError("it is empty")
     if suffix in _UNSUPPORTED:
         raise ScrubgymError(f"{suffix} is not supported; {_UNSUPPORTED[suffix]}")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
-        raise ScrubgymError("it is an old or password-protected workbook; save it as plain .xlsx")
-    if suffix in (".xlsx", ".xlsm") or content.startswith(b"PK\x03\x04"):
-        from scrubgym.files.workbook import read_workbook
-
-        return read_workbook(content, settings)
+    if content.startswith((compression.ZIP_SIGNATURE, _OLD_OFFICE_SIGNATURE)):
+        return _read_workbook(content, settings)
+    if _MARKUP.match(content):
+        raise ScrubgymError("it is a web page or XML, whatever its name; save it as .xlsx or .csv")
+    if suffix in (*_EXCEL, ".ods"):
+        raise ScrubgymError(f"it is no {suffix} workbook; if it is text, name it .csv")
     if settings.sheet is not None:
         raise ScrubgymError("--sheet is for workbooks, and this is none")
     if suffix in _PARQUET or content[:4] == content[-4:] == b"PAR1":
+        from scrubgym.files.parquet import read_parquet
+
         return read_parquet(content)
-    if suffix in (".json", *_JSON_LINES):
+    if suffix in _JSON:
         return read_records(content, settings)
     return read_delimited(content, settings, "\t" if suffix in _TABBED else ",")
 
 
+def _read_workbook(content: bytes, settings: ReadSettings) -> Document:
+    from scrubgym.files.excel.other_formats import ods_book, xls_book
+    from scrubgym.files.excel.package import Package, open_archive, refusing_damage
+    from scrubgym.files.excel.sheets import read_sheet
+
+    if content.startswith(_OLD_OFFICE_SIGNATURE) or _ODS_TYPE in content[:200]:
+        book = xls_book(content) if content.startswith(_OLD_OFFICE_SIGNATURE) else ods_book(content)
+        document = read_sheet(book, settings, content)
+        lacking = (
+            "the output holds one sheet's values, and no formulas, styles or comments; "
+            "to keep those, save the workbook as .xlsx and clean that"
+        )
+        notes = (*document.conversion_notes, lacking)
+        return replace(document, original=None, conversion_notes=notes)
+    with refusing_damage(".xlsx"):
+        if "_rels/.rels" not in open_archive(content).namelist():
+            raise ScrubgymError(
+                "it is a zip archive, but no workbook; if it is a table, name it .zip"
+            )
+        book = Package(content).book()
+    return read_sheet(book, settings, content)
+
+
 def check_writable(path: Path) -> None:
     """Refuses a name that promises a format which cannot be written."""
-    advice = {**_UNSUPPORTED, ".xlsm": "use .xlsx"}.get(suffix := path.suffix.lower())
-    if advice:
-        raise ScrubgymError(f"cannot write {path}: {suffix} is not supported; {advice}")
+    suffix = _suffixes(path)[0]
+    if advice := (_UNSUPPORTED | dict.fromkeys(_ONLY_READ, "use .xlsx or .csv")).get(suffix):
+        raise ScrubgymError(f"cannot write {path}: {suffix} is not supported as output; {advice}")
 
 
-def write_document(document: Document, table: Table, path: Path) -> list[str]:
+def write_document(
+    document: Document,
+    table: Table,
+    path: Path,
+    *,
+    origins: Mapping[str, str] | None = None,
+    types: Mapping[str, CellType] | None = None,
+) -> list[str]:
     """Writes a later state of the document's table in the format that the name says.
 
-    Returns what the user should know about the output. Use it inside `atomic_path`.
+    `origins` and `types` are those of a `Revision`. Returns what the user should know about the
+    output. Use it inside `atomic_path`.
     """
     check_writable(path)
-    suffix = path.suffix.lower()
-    if suffix in _PARQUET:
-        return write_parquet(document, table, path)
-    if suffix == ".xlsx":
-        from scrubgym.files.sheet import write_sheet
+    revision = Revision(document, table, origins, types)
+    suffix, packing = _suffixes(path)
+    if packing and not suffix:  # As in `orders.zip`, which holds what the input held.
+        suffix = ".xlsx" if document.suffix in _ONLY_READ else document.suffix or ".csv"
+    with compression.open_output(path, document.stem + suffix) as file:
+        if suffix in _EXCEL:
+            content, notes = _workbook(revision, macros=suffix == ".xlsm")
+            file.write(content)
+            return notes
+        if suffix in _PARQUET:
+            from scrubgym.files.parquet import write_parquet
 
-        write_sheet(document, table, path)
-    elif suffix in (".json", *_JSON_LINES):
-        write_records(document, table, path, as_lines=suffix != ".json")
-    else:
-        return write_delimited(document, table, path, _separator(document, suffix))
-    return []
+            notes = write_parquet(revision, file)
+        elif suffix in _JSON:
+            notes = write_records(revision, file, as_lines=suffix != ".json")
+        else:
+            notes = write_delimited(revision, file, _separator(document, suffix))
+    return [*document.conversion_notes, *notes]
+
+
+def _workbook(revision: Revision, macros: bool) -> tuple[bytes, list[str]]:
+    from scrubgym.files.excel.new_workbook import new_workbook
+    from scrubgym.files.excel.sheets import Placement
+    from scrubgym.files.excel.workbook_copy import copy_workbook
+
+    if isinstance(placement := revision.document.original, Placement):
+        return copy_workbook(revision, placement, macros)
+    if macros:
+        raise ScrubgymError("only the copy of a workbook can be .xlsm; use .xlsx")
+    content = new_workbook(revision)
+    return content, [*revision.document.conversion_notes, *revision.type_notes()]
 
 
 def _separator(document: Document, suffix: str) -> str:

@@ -1,127 +1,156 @@
-"""Finding the table in a grid of cells: under a title, among empty rows and empty margins."""
+"""Making a table of a grid of cells: without its empty rows and margins, and with the rows that
+are not data, such as units and totals, set apart."""
 
 import re
-from collections.abc import Sequence
-from itertools import zip_longest
-from statistics import median_high
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
-from scrubgym.files.asides import find_asides
-from scrubgym.files.document import Document, column_names, text_column
+from scrubgym.files.document import Document, checked_table, column_names
+from scrubgym.files.header import FIGURE, SAMPLE_ROWS, UNIT, YEAR, Merges, Row, filled, header_cells
 from scrubgym.files.settings import ReadSettings
-from scrubgym.table import Table
-from scrubgym.table.column import Indices
+from scrubgym.table import Column, Table
+from scrubgym.table.column import NULL, Indices
+from scrubgym.table.nulls import may_be_null
+from scrubgym.table.numbers import is_amount
 from scrubgym.wording import counted, listed, quote
 
-SAMPLE_ROWS = 200
-Row = Sequence[str]
-
-_FIGURE = re.compile(r"\W*\d[\d\W]*")
+_FEWEST_ROWS = 3
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:total[es]?|totaal|sum|summ[ae]|gesamt|合計|合计)\W*")
 
 
-class Framed(NamedTuple):
-    document: Document
-    columns: range
-    """The columns of the grid that the table holds."""
+class Grid(NamedTuple):
+    top: Mapping[int, Row]
+    """The header's rows and those above, by number. An empty one may be absent."""
+    header: range
+    columns: Sequence[Column]
+    """The cells under the header."""
+    row_numbers: Indices
+    merges: Merges
 
 
-def filled(row: Row) -> int:
-    return sum(1 for cell in row if cell.strip())
+def frame_table(
+    grid: Grid, settings: ReadSettings, file_bytes: int | None = None
+) -> tuple[Document, range]:
+    """Returns the grid's table, and the columns of the grid that it holds."""
+    above = [row for number, row in grid.top.items() if number < grid.header.start and filled(row)]
+    titles = [quote(" ".join(" ".join(row).split())) for row in above]
+    notes = [f"left out above the header: {listed(titles, 3)}"] if titles else []
 
-
-def find_header(rows: Sequence[Row]) -> int:
-    """The number, from 1, of the header among the first rows of a file."""
-    used = [at for at, row in enumerate(rows) if filled(row)]
+    rows = [grid.top.get(number, ()) for number in grid.header]
+    used = {at for row in rows for at, cell in enumerate(row) if cell.strip()}
+    used |= {at for at, column in enumerate(grid.columns) if column.values}
     if not used:
         raise ScrubgymError("it is empty")
-    usual = median_high(filled(rows[at]) for at in used[len(used) // 2 :])
-    first = used[0]
-    full = next(at for at in used if 2 * filled(rows[at]) > usual and _spans(rows, at, usual))
-    if full == first:
-        return first + 1
-    below = [rows[at] for at in used if at > full]
-    figures = any(_FIGURE.fullmatch(cell) for cell in rows[full])
-    if not filled(rows[full - 1]) or (not figures and _labels_digits(rows[full], below)):
-        return full + 1
-    if len(rows[first]) >= len(rows[full]) and (figures or not rows[first][0].strip()):
-        return first + 1
-    raise ScrubgymError(
-        f"row {first + 1} has fewer cells than row {full + 1}, so it may be a title or the header; "
-        f"give --header-row {full + 1} or --header-row {first + 1}"
-        + ", or --separator tab if it has one column"
-        * (len(rows[first]) == 1)
+    span = range(min(used), max(used) + 1)
+    limits.check_shape(len(grid.row_numbers), len(span))
+    if (margins := max(map(len, rows), default=0) - len(span)) > 0:
+        notes.append(f"left out {counted(margins, 'empty, unnamed column')} at the edge")
+
+    rows = [[*row, *[""] * (span.stop - len(row))] for row in rows]
+    header = [row[span.start : span.stop] for row in header_cells(rows, grid.header, grid.merges)]
+    if len(header) > 1:
+        labels = ([cell.label.strip() for cell in cells] for cells in zip(*header, strict=True))
+        headers = tuple(" ".join(filter(None, dict.fromkeys(parts))) for parts in labels)
+        notes.append(
+            f"rows {grid.header[0]} to {grid.header[-1]} are the header, with names such as "
+            f"{quote(headers[-1])}; if not, give --header-row"
+        )
+    else:
+        headers = tuple(cell.text for cell in header[0]) if header else ("",) * len(span)
+
+    numbers = _table_rows(grid, len(span) == 1)
+    if settings.footer_rows:
+        numbers, footer = numbers[: -settings.footer_rows], numbers[-settings.footer_rows :]
+        notes.append(f"left out as the footer: row {listed(footer)}")
+    under_header = np.arange(grid.header.stop, numbers.max(initial=0))
+    if len(empty := under_header[~np.isin(under_header, numbers)]):
+        notes.append(f"left out as empty: row {listed(empty)}")
+
+    nothing = Column((), np.full(len(grid.row_numbers), NULL, dtype=np.int32))
+    columns = [grid.columns[at] if at < len(grid.columns) else nothing for at in span]
+    if not np.array_equal(numbers, grid.row_numbers):
+        columns = _in_rows(columns, grid.row_numbers, numbers)
+    table = checked_table(dict(zip(column_names(headers), columns, strict=True)), file_bytes)
+    non_data = []
+    for positions, what in _non_data_rows(table):
+        non_data += positions
+        notes.append(f"row {listed(numbers[positions])} holds {what}, and is not repaired")
+    if all(map(FIGURE.fullmatch, headers)):
+        notes.append("the header is all figures; if it is a row of data, give --header-row 0")
+    elif settings.header_row is None and _heads_its_like(table):
+        notes.append("the header looks like a row of data; if it is, give --header-row 0")
+    found = {"header_row": grid.header.start if header else 0, "header_rows": len(header) or None}
+    settings = settings.model_copy(update=found)
+    stacked = header if len(header) > 1 else ()
+    return Document(table, headers, numbers, settings, tuple(notes), tuple(non_data), stacked), span
+
+
+def _table_rows(grid: Grid, one_column: bool) -> Indices:
+    """The numbers of the rows that hold something. In a lone column, an empty row is a cell."""
+    holds = np.zeros(len(grid.row_numbers), dtype=bool)
+    for column in grid.columns:
+        if not holds.all():
+            holds |= column.spread([not value.isspace() for value in column.values], False)
+    numbers = grid.row_numbers[holds]
+    return np.arange(grid.header.stop, numbers.max(initial=0) + 1) if one_column else numbers
+
+
+def _in_rows(columns: Sequence[Column], numbers: Indices, wanted: Indices) -> list[Column]:
+    """Takes columns and their row numbers, and returns the cells of other rows, null if absent."""
+    positions = np.where(np.isin(wanted, numbers), np.searchsorted(numbers, wanted), len(numbers))
+    return [Column.encoded(c.values, np.append(c.codes, NULL)[positions]) for c in columns]
+
+
+def _heads_its_like(table: Table) -> bool:
+    """Whether each column of figures has a figure for its name, and not a year."""
+    names = [name for name, column in table.columns.items() if _mostly_figures(column)]
+    return bool(names) and all(is_amount(name) and not YEAR.fullmatch(name) for name in names)
+
+
+def _non_data_rows(table: Table) -> Iterator[tuple[list[int], str]]:
+    """The positions of each kind of row that stands in a table without being its data."""
+    if len(table) >= _FEWEST_ROWS and len(table.names) > 1:
+        if headers := _repeated_headers(table):
+            yield headers, "the header again"
+        if 0 not in headers and _holds_units(table):
+            yield [0], "units"
+        if _holds_totals(table):
+            yield [len(table) - 1], "totals"
+
+
+def _repeated_headers(table: Table) -> list[int]:
+    """What is left where files were joined end to end."""
+    alike = np.ones(len(table), dtype=bool)
+    for name, column in table.columns.items():
+        if name not in column.values:
+            return []
+        alike &= column.codes == column.values.index(name)
+    return np.flatnonzero(alike).tolist()
+
+
+def _holds_units(table: Table) -> bool:
+    """Whether the first row has nothing but a short word above columns of figures."""
+    tops = [(text.strip(), column) for column in table.columns.values() if (text := column[0])]
+    units = [(text, column) for text, column in tops if not may_be_null(text)]
+    return bool(units) and all(
+        UNIT.fullmatch(text) and column.counts[0] == 1 and _mostly_figures(column)
+        for text, column in units
     )
 
 
-def _spans(rows: Sequence[Row], at: int, usual: int) -> bool:
-    """Whether a row is as long as the table. A title that holds commas is seldom quite that."""
-    return len(rows[at]) >= usual or (at + 1 < len(rows) and filled(rows[at + 1]) > 0)
+def _holds_totals(table: Table) -> bool:
+    """Whether the last row is figures, and a word for a total that its column lacks elsewhere."""
+    ends = [(text.strip(), column) for column in table.columns.values() if (text := column[-1])]
+    words = [(text, column) for text, column in ends if not (is_amount(text) or may_be_null(text))]
+    return len(ends) > len(words) == 1 and all(
+        _TOTAL.fullmatch(text) and column.counts[column.codes[-1]] == 1 for text, column in words
+    )
 
 
-def _labels_digits(header: Row, below: Sequence[Row]) -> bool:
-    """Whether some column is figures, or codes with digits, under a name that is not."""
-    for at, name in enumerate(header):
-        cells = [row[at] for row in below if len(row) > at and row[at].strip()]
-        pattern = _FIGURE.fullmatch if re.search(r"\d", name) else re.compile(r"\d").search
-        if name.strip() and 2 * sum(1 for cell in cells if pattern(cell)) > len(cells):
-            return True
-    return False
-
-
-def frame_table(top: Sequence[Row], body: pl.DataFrame, settings: ReadSettings) -> Framed:
-    """The table of a header, which is the last of `top`, and the rows of text under it."""
-    notes = []
-    header = top[-1] if top else ()
-    if titles := [" ".join(" ".join(row).split()) for row in top[:-1] if filled(row)]:
-        notes.append(f"left out above the header: {listed([quote(t) for t in titles], 3)}")
-
-    columns = body.get_columns()
-    used = [
-        at
-        for at, (name, cells) in enumerate(zip_longest(header, columns))
-        if (name or "").strip() or (cells is not None and (cells != "").any())
-    ]
-    if not used:
-        raise ScrubgymError("it is empty")
-    span = range(used[0], used[-1] + 1)
-    limits.check_shape(len(body), len(span))
-    if (margins := len(header) - len(span)) > 0:
-        notes.append(f"left out {counted(margins, 'empty, unnamed column')} at the edge")
-
-    rows = _table_rows(body, len(span) == 1)
-    if settings.footer_rows:
-        rows, footer = rows[: -settings.footer_rows], rows[-settings.footer_rows :]
-        notes.append(f"left out as the footer: row {listed(footer + len(top) + 1)}")
-    empty = np.setdiff1d(np.arange(rows.max(initial=0)), rows, assume_unique=True)
-    if len(empty):
-        notes.append(f"left out as empty: row {listed(empty + len(top) + 1)}")
-
-    headers = tuple(header[at] if at < len(header) else "" for at in span)
-    nothing = pl.Series([None], dtype=pl.String).new_from_index(0, len(body))
-    named = {}
-    for name, at in zip(column_names(headers), span, strict=True):
-        cells = columns[at] if at < len(columns) else nothing
-        named[name] = text_column(name, cells if len(rows) == len(body) else cells.gather(rows))
-    table, places = Table.of(named), rows + len(top) + 1
-    asides = []
-    for positions, what in find_asides(table):
-        asides += positions
-        notes.append(f"row {listed(places[positions])} holds {what}, and is not repaired")
-    if all(map(_FIGURE.fullmatch, headers)):
-        notes.append("the header is all figures; if it is a row of data, give --header-row 0")
-    return Framed(Document(table, headers, places, settings, tuple(notes), tuple(asides)), span)
-
-
-def _table_rows(body: pl.DataFrame, one_column: bool) -> Indices:
-    """The rows that hold something. In a lone column, an empty row is an empty cell, and stays."""
-    holds = np.zeros(len(body), dtype=bool)
-    for cells in body:
-        if not holds.all():
-            holds |= (cells.str.strip_chars() != "").fill_null(False).to_numpy()
-    rows = np.flatnonzero(holds)
-    return np.arange(rows.max(initial=-1) + 1) if one_column else rows
+def _mostly_figures(column: Column) -> bool:
+    cells = [column[at] or "" for at in np.flatnonzero(~column.nulls)[1:SAMPLE_ROWS].tolist()]
+    return 5 * sum(map(is_amount, cells)) > 4 * len(cells)

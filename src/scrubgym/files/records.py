@@ -3,8 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
@@ -12,25 +11,25 @@ import polars as pl
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
-from scrubgym.files.document import Document, column_names, text_column
+from scrubgym.files.document import Document, checked_table, column_names, text_column
+from scrubgym.files.revision import NEW_ROW, Revision
 from scrubgym.files.settings import ReadSettings
 from scrubgym.files.typed import python_values
 from scrubgym.files.values import Numeral, as_json, as_text
-from scrubgym.table import Table
 from scrubgym.wording import quote
 
 _SPACE = re.compile(r"\s*")
 
 
 def read_records(content: bytes, settings: ReadSettings) -> Document:
-    text, encoding, _ = decode(content, settings.encoding)
+    text, encoding, _, notes = decode(content, settings.encoding)
     records = _records(text)
     orders: dict[tuple[str, ...], tuple[str, ...]] = {}
     record_keys = [orders.setdefault(keys := tuple(record), keys) for record in records]
     headers = tuple(dict.fromkeys(key for keys in orders for key in keys))
     if not headers:
         raise ScrubgymError("it is empty")
-    limits.check_shape(len(records), len(headers))
+    limits.check_shape(len(records), len(headers), len(content))
     typed = {
         name: [record.get(key) for record in records]
         for name, key in zip(column_names(headers), headers, strict=True)
@@ -41,12 +40,13 @@ def read_records(content: bytes, settings: ReadSettings) -> Document:
             texts = pl.Series(name, [as_text(value) for value in values], dtype=pl.String)
         except UnicodeEncodeError:
             raise ScrubgymError(f"column {name!a} holds half of a surrogate pair") from None
-        columns[name] = text_column(name, texts)
+        columns[name] = text_column(texts)
     return Document(
-        Table.of(columns),
+        checked_table(columns),
         headers,
         np.arange(1, len(records) + 1),
         settings.model_copy(update={"encoding": encoding}),
+        notes,
         typed=typed,
         opaque=frozenset(n for n, vs in typed.items() if {list, dict} & set(map(type, vs))),
         record_keys=record_keys,
@@ -95,15 +95,21 @@ def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def write_records(document: Document, table: Table, path: Path, as_lines: bool) -> None:
-    """A key that a record lacked stays absent, unless a repair has filled it."""
-    keys = document.headers if document.record_keys else table.names
-    columns = {k: python_values(document, table, n) for k, n in zip(keys, table.names, strict=True)}
-    with path.open("w", encoding="utf-8", newline="") as file:
-        file.write("" if as_lines else "[")
-        for at, row in enumerate(table.ids.tolist()):
-            record = dict.fromkeys(document.record_keys[row] if document.record_keys else keys)
-            record |= {k: values[at] for k, values in columns.items() if values[at] is not None}
-            line = as_json(record)
-            file.write(f"{line}\n" if as_lines else f"{',' * (at > 0)}\n  {line}")
-        file.write("" if as_lines else "\n]\n")
+def write_records(revision: Revision, file: IO[bytes], as_lines: bool) -> list[str]:
+    """A key that a record lacked stays absent, unless a repair has filled it. Returns notes."""
+    document, names = revision.document, revision.table.names
+    keys = {name: revision.header(name) if document.record_keys else name for name in names}
+    columns = {key: python_values(revision, name) for name, key in keys.items()}
+    kept = {document.headers[at]: keys[name] for name, at in revision.source_columns.items()}
+    added = [key for name, key in keys.items() if name not in revision.origins]
+    file.write(b"" if as_lines else b"[")
+    for at, row in enumerate(revision.source_rows.tolist()):
+        present = list(columns)
+        if document.record_keys and row != NEW_ROW:
+            present = [kept[key] for key in document.record_keys[row] if key in kept] + added
+        record = dict.fromkeys(present)
+        record |= {key: values[at] for key, values in columns.items() if values[at] is not None}
+        line = as_json(record)
+        file.write((f"{line}\n" if as_lines else f"{',' * (at > 0)}\n  {line}").encode())
+    file.write(b"" if as_lines else b"\n]\n")
+    return list(revision.type_notes())

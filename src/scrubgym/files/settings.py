@@ -22,6 +22,8 @@ class ReadSettings(BaseModel):
     """Whether rows may lack their last fields, or end in spare separators."""
     no_quotes: bool = False
     """Whether a quote mark is an ordinary character."""
+    header_rows: int | None = Field(default=None, ge=1, le=10)
+    """How many rows the header has, from `header_row` down."""
 
     @field_validator("encoding")
     @classmethod

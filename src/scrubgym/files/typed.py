@@ -9,115 +9,176 @@ import numpy as np
 import polars as pl
 
 from scrubgym.files import limits
-from scrubgym.files.document import Document, column_names, text_column
-from scrubgym.files.values import Numeral, as_text, as_type, main_type
-from scrubgym.table import Column, Table, Tag
+from scrubgym.files.document import Document, checked_table, column_names, text_column
+from scrubgym.files.revision import NEW_ROW, Revision
+from scrubgym.files.values import PYTHON_TYPES, ErrorValue, Numeral, as_text, as_type, main_type
+from scrubgym.table import Column, Tag
 from scrubgym.table.frames import to_series
 
 _TAG_TYPES: dict[Tag, type] = {"integer": int, "number": float, "boolean": bool, "date": dt.date}
-_DTYPES: dict[type, pl.DataType] = {
-    int: pl.Int64(),
-    float: pl.Float64(),
-    bool: pl.Boolean(),
-    dt.date: pl.Date(),
-    dt.datetime: pl.Datetime(),
-    dt.time: pl.Time(),
-}
+_REPAIRABLE = (str, Decimal, int, float, bool, dt.date, dt.datetime, dt.time)
 
 
 def from_polars(frame: pl.DataFrame) -> Document:
     limits.check_shape(*frame.shape)
-    typed = dict(zip(column_names(frame.columns), frame, strict=True))
-    table = Table.of({name: _texts(name, series) for name, series in typed.items()})
-    opaque = frozenset(name for name, series in typed.items() if _python_type(series) is None)
-    places = np.arange(1, len(frame) + 1)
-    return Document(table, tuple(frame.columns), places, typed=typed, opaque=opaque)
+    return typed_document(frame.columns, frame.get_columns())
 
 
-def _python_type(series: pl.Series) -> type | None:
-    """The type that a repaired cell of the series takes, if it can be repaired."""
-    kind = str if series.dtype == pl.Null else series.dtype.to_python()
-    return kind if kind in (str, Decimal, *_DTYPES) else None
+def typed_document(
+    headers: Sequence[str], columns: Sequence[pl.Series | list[Any]], file_bytes: int | None = None
+) -> Document:
+    """The document of typed columns. One whose type Polars lacks is given as a list."""
+    typed = dict(zip(column_names(headers), columns, strict=True))
+    table = checked_table({name: _texts(values) for name, values in typed.items()}, file_bytes)
+    opaque = frozenset(name for name, values in typed.items() if python_type(values) is None)
+    return Document(table, tuple(headers), np.arange(1, len(table) + 1), typed=typed, opaque=opaque)
 
 
-def _texts(name: str, series: pl.Series) -> Column:
-    kind = _python_type(series)
+def python_type(values: pl.Series | Sequence[Any]) -> type | None:
+    """The type that a repaired cell of the column takes, if it can be repaired."""
+    if not isinstance(values, pl.Series):
+        kind = main_type(values)
+        return next((known for known in kind.__mro__ if known in _REPAIRABLE), None)
+    kind = str if values.dtype == pl.Null else values.dtype.to_python()
+    return kind if kind in _REPAIRABLE else None
+
+
+def _texts(series: pl.Series | list[Any]) -> Column:
+    if isinstance(series, list):
+        return Column.of(map(as_text, series))
+    kind = python_type(series)
     if kind is None:
         return Column.of(map(as_text, series.to_list()))
     if kind is float:
         texts = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
-        column = text_column(name, texts)
+        column = text_column(texts)
         if texts.str.contains("e", literal=True).any():
             return column.map(lambda text: as_text(float(text)) if "e" in text else text)
         return column
     if isinstance(series.dtype, pl.Datetime):
         zone = "%:z" if series.dtype.time_zone else ""
-        return text_column(name, series.dt.to_string(f"%Y-%m-%d %H:%M:%S%.f{zone}"))
+        return text_column(series.dt.to_string(f"%Y-%m-%d %H:%M:%S%.f{zone}"))
     if kind is dt.time:
-        return text_column(name, series.dt.to_string("%H:%M:%S%.f"))
-    return text_column(name, series.cast(pl.String))
+        return text_column(series.dt.to_string("%H:%M:%S%.f"))
+    return text_column(series.cast(pl.String))
 
 
-def to_polars(document: Document, table: Table) -> tuple[pl.DataFrame, list[str]]:
-    """A later state of the document's table as a frame, and a note for each type that gave way."""
+def to_polars(revision: Revision) -> tuple[pl.DataFrame, list[str]]:
+    """Returns the table as a frame, and a note for each type that gave way."""
     columns, notes = [], []
-    distinct = len(set(document.headers)) == len(table.names) and document.settings.header_row != 0
-    for name, header in zip(table.names, document.headers, strict=True):
-        series, source = _series(document, table, name), document.typed.get(name)
+    for name, header in zip(revision.table.names, revision.distinct_headers(), strict=True):
+        series, source = typed_series(revision, name), revision.source(name)
         if isinstance(source, pl.Series) and series.dtype != source.dtype:
-            notes.append(f"{name} no longer fits {source.dtype}, and is now {series.dtype}")
-        columns.append(series.alias(header if distinct and header else name))
-    return pl.DataFrame(columns), notes
+            notes += [gave_way(name, source.dtype, series.dtype)] * (name not in revision.types)
+        columns.append(series.alias(header))
+    return pl.DataFrame(columns), [*notes, *revision.type_notes()]
 
 
-def _series(document: Document, table: Table, name: str) -> pl.Series:
-    column, source = table[name], document.typed.get(name)
+def gave_way(name: str, old_type: object, new_type: object) -> str:
+    return f"{name} no longer fits {old_type}, and is now {new_type}"
+
+
+def typed_series(revision: Revision, name: str) -> pl.Series:
+    """A column in the type that is asked for, or else in its source's, or else as text."""
+    series = _in_source_type(revision, name)
+    wanted = revision.types.get(name)
+    if wanted is None or python_type(series) in PYTHON_TYPES[wanted.type]:
+        return series
+    converted = declared_series(revision, name)
+    return series if converted is None else converted
+
+
+def declared_series(revision: Revision, name: str) -> pl.Series | None:
+    """A column in the type that is asked for, if every cell is of it."""
+    column, tag = revision.table[name], revision.types[name].type
+    if tag == "text":
+        return to_series("", column)
+    return _series_of(revision.converted(name), column, _TAG_TYPES[tag])
+
+
+def _in_source_type(revision: Revision, name: str) -> pl.Series:
+    column, source = revision.table[name], revision.source(name)
     if source is None or (isinstance(source, pl.Series) and column.tag != "text"):
         kind = _TAG_TYPES.get(column.tag, str)
-        if source is None or _python_type(source) is str:
+        if source is None or python_type(source) is str:
             return _cast(column, kind)
     if not isinstance(source, pl.Series):
         return _cast(column, int if (kind := main_type(source)) is Numeral else kind)
-    kept, changed = source.gather(table.ids), document.changed(table, name)
+    order, changed = revision.source_rows.copy(), revision.changed(name)
     if not len(changed):
-        return kept
-    kind = _python_type(source) or str
-    if (new := _fitted(column.take(changed), kind, source.dtype)) is None:
+        return source.gather(order)
+    kind, cells = python_type(source) or str, column.take(changed)
+    new = _fitted([as_type(text, kind) for text in cells.values], source.dtype)
+    if new is None:
         return _cast(column, kind)
-    order = np.arange(len(kept))
-    order[changed] = len(kept) + np.arange(len(changed))
-    return kept.append(new).gather(order)
+    order[changed] = len(source) + np.arange(len(changed))
+    return source.clone().append(new.gather(cells.codes)).gather(order)
 
 
 def _cast(column: Column, kind: type) -> pl.Series:
     """The column in this type, or as fractions where whole numbers do not do, or else as text."""
-    for attempt in (int, float) if kind is int else (kind,):
-        if attempt in _DTYPES and (cast := _fitted(column, attempt, _DTYPES[attempt])) is not None:
-            return cast
-    return to_series("", column)
+    if issubclass(kind, str):
+        return to_series("", column)
+    series = _series_of([as_type(text, kind) for text in column.values], column, kind)
+    return to_series("", column) if series is None else series
 
 
-def _fitted(column: Column, kind: type, dtype: pl.DataType) -> pl.Series | None:
-    """The column in this type, if that holds every value."""
-    values = [as_type(text, kind) for text in column.values]
-    if not all(isinstance(value, kind) for value in values):
+def _series_of(values: list[Any], column: Column, usual: type) -> pl.Series | None:
+    """Takes a value for each distinct text, and returns the cells, if one type holds them all."""
+    kinds = set(map(type, values)) or {usual}
+    if kinds == {Numeral} or kinds == {int, float}:
+        floats = [as_type(as_text(value), float) for value in values]
+        exact = all(isinstance(value, float) for value in floats)
+        values = floats if exact else [Decimal(str(value)) for value in values]
+    elif kinds == {dt.date, dt.datetime}:
+        values = [dt.datetime.fromisoformat(value.isoformat()) for value in values]
+    elif len(kinds) > 1 or str in kinds:
+        return None
+    if any(getattr(value, "tzinfo", None) for value in values):
+        if not all(isinstance(value, dt.datetime) and value.tzinfo for value in values):
+            return None
+        values = [value.astimezone(dt.UTC) for value in values]  # Polars has no fixed offsets.
+    # Left to itself, Polars would give no values no type, and large integers one that few read.
+    series = _fitted(values, kinds.pop() if kinds == {int} or not values else None)
+    return None if series is None else series.gather(column.codes)
+
+
+def _fitted(values: list[Any], dtype: Any) -> pl.Series | None:
+    """The values and then a null, for the code of an empty cell, if the type holds them."""
+    textual = dtype in (pl.String, pl.Categorical, pl.Enum)
+    if not textual and any(isinstance(value, str) for value in values):
         return None
     try:
         series = pl.Series([*values, None], dtype=dtype)
     except (TypeError, ValueError, OverflowError, RuntimeError, pl.exceptions.PolarsError):
         return None
-    exact = kind is float or series.to_list()[:-1] == values
-    return series.gather(column.codes) if exact else None
+    return series if series.dtype.is_float() or series.to_list()[:-1] == values else None
 
 
-def python_values(document: Document, table: Table, name: str) -> Sequence[Any]:
+def python_values(revision: Revision, name: str) -> list[Any]:
     """A column's cells, each in its own type, for a format that types cell by cell."""
-    source, column = document.typed.get(name), table[name]
+    source, column = revision.source(name), revision.table[name]
+    values: list[Any]
     if source is None or isinstance(source, pl.Series):
-        return _series(document, table, name).to_list()
-    values = [source[row] for row in table.ids.tolist()]
-    if len(changed := document.changed(table, name)):
-        kind = _TAG_TYPES.get(column.tag) or main_type(source)
-        for at in changed.tolist():
-            values[at] = as_type(column[at], kind)
+        series = _in_source_type(revision, name)
+        if python_type(series) is str:  # The column holds each text once, however often it recurs.
+            values = column.cells()
+            for at in (series.cast(pl.String) == "").arg_true():
+                values[at] = ""
+        else:
+            values = series.to_list()
+    else:
+        rows = revision.source_rows.tolist()
+        values = [None if row == NEW_ROW else source[row] for row in rows]
+        if len(changed := revision.changed(name)):
+            kind = _TAG_TYPES.get(column.tag) or main_type(source)
+            for at in changed.tolist():
+                values[at] = as_type(column[at], kind)
+    if wanted := revision.types.get(name):
+        settled = (*PYTHON_TYPES[wanted.type], ErrorValue)
+        for at, code in enumerate(column.codes.tolist()):
+            if code >= 0 and type(values[at]) not in settled:
+                value = revision.converted(name)[code]
+                if type(value) is not str or wanted.type == "text":
+                    values[at] = value
     return values

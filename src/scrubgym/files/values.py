@@ -1,9 +1,10 @@
-"""Between typed values and their text, for sources in which each cell has its own type."""
+"""Between typed values and their text."""
 
 import datetime as dt
 import json
 import math
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from decimal import Decimal
@@ -12,14 +13,31 @@ from typing import Any
 import numpy as np
 
 from scrubgym.files import limits
-from scrubgym.table import Cell
-from scrubgym.table.numbers import plain_number
+from scrubgym.table import Cell, Tag
+from scrubgym.table.dates import Moment, read_date
+from scrubgym.table.numbers import plain_number, read_number, with_decimals
+from scrubgym.table.rules import CellType
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
 
 class Numeral(str):
     """A number as it was written, so that no digit is lost to a float."""
+
+
+class ErrorValue(str):
+    """A spreadsheet's error, such as `#DIV/0!`."""
+
+
+_BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "0"), False)
+PYTHON_TYPES: dict[Tag, tuple[type, ...]] = {
+    "text": (str,),
+    "integer": (int,),
+    "number": (int, float, Decimal, Numeral),
+    "boolean": (bool,),
+    "date": (dt.date, dt.datetime, dt.time),
+}
 
 
 def as_text(value: object) -> Cell:
@@ -108,6 +126,38 @@ def as_type(text: Cell, kind: type) -> Any:
         return None if text is None else parse(text)
     except ValueError:
         return text
+
+
+def read_as(text: str, cell_type: CellType) -> Any:
+    """The value of a text in a column of a known type, in whatever form; or else the text."""
+    if cell_type.type == "boolean":
+        return _BOOLEANS.get(text.strip().lower(), text)
+    if cell_type.type == "date":
+        moment = read_date(text, cell_type.date_order)
+        value = moment_value(moment) if moment else None
+        return text if value is None else value
+    amount = None if cell_type.type == "text" else read_number(text, cell_type.decimal)
+    # A currency sign is a number's format. Any other unit may change what the figure means.
+    if amount is None or (amount.unit and unicodedata.category(amount.unit[-1]) != "Sc"):
+        return text
+    plain = f"{Decimal(amount.plain):f}"
+    if cell_type.type == "number":
+        return Numeral(plain)
+    return text if "." in (whole := with_decimals(plain, 0)) else int(whole)
+
+
+def moment_value(moment: Moment) -> dt.date | dt.time | None:
+    """The date, time or datetime, if Python can hold it exactly."""
+    if moment.clock is None:
+        return moment.day
+    zone = moment.zone.strip().replace("UTC", "Z")
+    try:
+        clock = dt.time.fromisoformat(f"{moment.clock}.{moment.fraction or 0}{zone}")
+    except ValueError:
+        return None
+    if moment.fraction[6:].strip("0"):
+        return None
+    return dt.datetime.combine(moment.day, clock) if moment.day else clock
 
 
 def main_type(values: Iterable[object]) -> type:

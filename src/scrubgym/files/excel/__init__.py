@@ -1,0 +1,1 @@
+"""Workbooks: reading `.xlsx`, `.xls` and `.ods`, and writing `.xlsx`."""
