@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 from typing import Literal, TypeVar
 
 import numpy as np
@@ -27,10 +27,13 @@ _MOST_COMBINED = 32
 _MOST_EQUATIONS = 60
 _SAMPLE = 16
 _EXACT_DECIMALS = 6
+_MANY_DIGITS = 11
 _WIDEST_BAND = 2.0
 """In powers of ten: how far rows may scatter about a power law."""
 
 _CODE_NAME = re.compile(r"(?i)(?:id|\bno|code?|\bcd|zip|fips|year|\byr|\bnum|\bnbr|key|\bfy)\b")
+_LOWER = re.compile(r"(?i)begin|start|lower|(?<![a-z])(?:min|low|from)(?:imum)?(?![a-z])")
+_UPPER = re.compile(r"(?i)total|upper|(?<![a-z])(?:max|high|end|tot)(?:imum)?(?![a-z])")
 _CLOCK = re.compile(r"[ T][0-9]{1,2}:.*")
 _DAY_PARTS = re.compile(r"[0-9]+|[A-Za-z]+")
 _MOJIBAKE = re.compile("[ÃÂ][^ -~]|â€|\ufffd")
@@ -327,8 +330,9 @@ def _is_informative(table: Table, equation: Equation) -> bool:
 def _power_laws(table: Table, names: Sequence[str]) -> _Found:
     """Only for measurements with many digits, which look the same in a unit ten times smaller."""
     positive = [name for name in names if np.isfinite(magnitudes(table[name])).mean() > 0.9]
-    for name, witness in permutations(positive, 2):
-        if decimals(table[name]) <= _EXACT_DECIMALS:
+    precise = [name for name in positive if _usual_digits(table[name]) >= _MANY_DIGITS]
+    for name, witness in product(precise, positive):
+        if name == witness:
             continue
         laws = [PowerLaw(name, witness, power) for power in (1, 2, 0.5)]
         law = min(laws, key=lambda each: float(np.nanstd(each.residuals(table))))
@@ -339,8 +343,14 @@ def _power_laws(table: Table, names: Sequence[str]) -> _Found:
                 yield law, (residuals < low - 0.02) | (residuals > high + 0.02)
 
 
+def _usual_digits(column: Column) -> float:
+    sample = column.values[:: 1 + len(column.values) // 60]
+    return float(np.median([len(text.replace(".", "").lstrip("0")) for text in sample]))
+
+
 def _inequalities(table: Table, names: Sequence[str]) -> _Found:
-    """Between neighbours that are written alike, such as a start and an end."""
+    """Between neighbours that are written alike. Either their names say which is the greater, or
+    their ratio keeps so far from one that exchanged rows are a mirror image of the others."""
     shuffled = np.argsort(np.arange(len(table)) * 0.6180339887 % 1)
     for low, high in permutations(names, 2):
         apart = abs(table.names.index(low) - table.names.index(high))
@@ -348,5 +358,9 @@ def _inequalities(table: Table, names: Sequence[str]) -> _Found:
             continue
         lows, highs = numbers(table[low]), numbers(table[high])
         by_chance = (lows > highs[shuffled]).mean()
-        if (lows < highs).mean() >= 0.6 and by_chance >= 0.15 and (lows > highs).mean() <= 0.002:
+        if (lows < highs).mean() < 0.6 or by_chance < 0.15 or (lows > highs).mean() > 0.002:
+            continue
+        ratios = magnitudes(table[high]) - magnitudes(table[low])
+        near, far = np.quantile(np.nan_to_num(ratios), [0.05, 0.95])
+        if near > (far - near) / 3 or _LOWER.search(low) or _UPPER.search(high):
             yield Inequality(low, high), lows > highs

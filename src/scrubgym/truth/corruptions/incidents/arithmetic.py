@@ -13,7 +13,7 @@ import numpy as np
 from scrubgym.sql import identifier
 from scrubgym.table import Column
 from scrubgym.table.column import Floats, Mask
-from scrubgym.table.numbers import numbers, write_number
+from scrubgym.table.numbers import numbers, with_decimals, write_number
 from scrubgym.truth.corruptions.incidents.scope import (
     FEWEST_ACROSS,
     is_evident,
@@ -40,7 +40,7 @@ def other_unit(state: InjectionState, _: int) -> Damage:
 
     def distort(column: Column, _: Mask) -> tuple[Floats, str]:
         factor = state.rng.choice(_CONVERSIONS)
-        return numbers(column) * factor, f"was in another unit, {factor} times its own"
+        return numbers(column) * factor, f"was in another unit, and so multiplied by {factor}"
 
     # In a product, a factor could lie in any column; in a sum, only one shows it as constant.
     sums = [(each, name) for each, name in _solvable(state) if each.operator == "+"]
@@ -133,13 +133,12 @@ def _blends(column: Column, wrong: Floats) -> bool:
 
 def _written_like(column: Column, values: Floats) -> list[str]:
     """With the column's decimal places, and without trailing zeros where it drops them."""
-    places = decimals(column)
-    fewest = min(len(text.partition(".")[2]) for text in column.values if text[-1:].isdigit())
-    texts = [write_number(value, places) for value in values.tolist()]
-    if fewest == places:
-        return texts
-    spare = re.compile(f"0{{1,{places - fewest}}}$")
-    return [spare.sub("", text).removesuffix(".") for text in texts]
+    most, fewest = decimals(column), _fewest_decimals(column)
+    return [with_decimals(write_number(value, most), fewest) for value in values.tolist()]
+
+
+def _fewest_decimals(column: Column) -> int:
+    return min(len(text.partition(".")[2]) for text in column.values if text[-1:].isdigit())
 
 
 def _recomputing(
@@ -178,8 +177,8 @@ def _rescale(state: InjectionState) -> Damage:
             if not _blends(column, numbers(column)[hits] * 10.0**places):
                 continue
             limit = high + _MARGIN / 2 if places > 0 else low - _MARGIN / 2
-            description = f"{scope.wording}, {name} was in a unit {10.0**places:g} times its own."
-            incident = _rescaling(description, law, places, limit)
+            cause = f"was in another unit, and so multiplied by {10.0**places:g}"
+            incident = _rescaling(f"{scope.wording}, {name} {cause}.", law, places, limit)
             cells = {name: _with_point_shifted(state, column, hits, places)}
             return strike(state, incident, hits, cells, law.columns)
     return Damage()
@@ -202,13 +201,13 @@ def _with_point_shifted(state: InjectionState, column: Column, hits: Mask, by: i
     sizes = magnitudes(column)
     ranked = np.argsort(sizes)[: int(np.isfinite(sizes).sum())]
     alike = ranked[np.searchsorted(sizes[ranked], sizes[hits] + by).clip(0, len(ranked) - 1)]
-    texts = []
+    texts, fewest = [], _fewest_decimals(column)
     for text, model in zip(column.cells_at(hits), column.cells_at(alike), strict=True):
         exact = Decimal(text or "").scaleb(by)
         blurred = float(exact) * (1 + state.rng.uniform(-1e-11, 1e-11))
         written = write_number(blurred, len((model or "").partition(".")[2]))
         is_close = math.isclose(float(written), exact, rel_tol=1e-10)
-        texts.append(written if is_close else f"{exact:f}")
+        texts.append(with_decimals(written if is_close else f"{exact:f}", fewest))
     return texts
 
 

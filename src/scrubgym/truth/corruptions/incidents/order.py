@@ -21,6 +21,8 @@ from scrubgym.truth.instance import Incident
 from scrubgym.truth.mining import split_day
 
 _BATCHES_TRIED = 8
+_FEWEST_DAYS = 8
+"""Fewer might stand in order by chance."""
 
 
 def day_month(state: InjectionState, _: int) -> Damage:
@@ -56,7 +58,9 @@ def _displace(
     for name in some(state, (name for name in state.mined.dates if is_open(state, name))):
         column, form = state.table[name], state.mined.dates[name]
         days = day_numbers(column, form)
-        if not ((np.diff(days) >= 0).all() or (np.diff(days) <= 0).all()):
+        steps = np.diff(days)
+        is_sorted = (steps >= 0).all() or (steps <= 0).all()
+        if not is_sorted or np.count_nonzero(steps) < _FEWEST_DAYS:
             continue
         for _ in range(_BATCHES_TRIED):
             start, stop = span(state, len(column))
