@@ -101,15 +101,15 @@ def test_a_model_decides_after_the_user_is_told_where_the_cells_go(orders, run, 
     assert "will leave this machine, for models.invalid" in disclosure("openai:any")
 
 
-def test_a_model_that_stalls_is_stopped_and_one_that_fails_leaves_no_output(
+def test_a_model_that_stalls_is_stopped_and_the_work_before_a_failure_is_saved(
     orders, run, monkeypatch
 ):
     with endpoint(Raw(401), "inspect city") as served:
         for name, value in served.env.items():
             monkeypatch.setenv(name, value)
-        with pytest.raises(ScrubgymError):
+        with pytest.raises(ScrubgymError, match="the work so far is saved"):
             run("clean orders.csv --agent openai:scripted")
-        assert list(files()) == ["orders.csv"]
+        assert "DENVER" not in output()
         assert "no headway" in run("clean orders.csv --agent openai:scripted").stderr
 
 

@@ -72,7 +72,7 @@ def test_a_repair_of_one_row_is_not_carried_to_another_file(orders):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"version": 2}, "has recipe version 2"),
+        ({"version": 3}, "has recipe version 3"),
         ({"format": "other"}, "is not a recipe"),
         ({"ops": [{"op": "melt"}]}, 'unknown op "melt"'),
     ],

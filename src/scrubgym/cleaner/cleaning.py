@@ -1,31 +1,44 @@
 """One table on its way from a user's file or frame to its repaired copy."""
 
+import hashlib
+import json
 import os
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from scrubgym.cleaner import levels
-from scrubgym.cleaner.changes import cells_changed, change_log, write_change_log
-from scrubgym.cleaner.declared import RulesSource, broken_keys, fitted, load_rules
+from scrubgym.cleaner.changes import cells_changed, change_log, origins_of, write_change_log
+from scrubgym.cleaner.drift import cell_type, evident_type
+from scrubgym.cleaner.habits import Habits
+from scrubgym.cleaner.history import FileBench, Kinds, Precedent
 from scrubgym.cleaner.outputs import Outputs
 from scrubgym.cleaner.preview import Preview, preview
-from scrubgym.cleaner.recipe import Recipe, content_of
-from scrubgym.cleaner.replay import replay
-from scrubgym.cleaner.report import render_report
+from scrubgym.cleaner.problems import Problem, RulesBroken, broken_rules
+from scrubgym.cleaner.recipe import Recipe, recipe_of
+from scrubgym.cleaner.replay import Replay
+from scrubgym.cleaner.report import render_report, summarise
+from scrubgym.cleaner.rules import (
+    FileColumnRule,
+    FileRules,
+    RulesSource,
+    load_column_rule,
+    load_rules,
+)
 from scrubgym.cleaner.sources import frame_like, open_source, read_settings
-from scrubgym.detect import Finding
-from scrubgym.errors import ScrubgymError
+from scrubgym.detect import Finding, Kind
+from scrubgym.errors import Mistake, ScrubgymError
 from scrubgym.files.document import plain_name
 from scrubgym.files.formats import write_document
 from scrubgym.ops import Op
 from scrubgym.table import Cell, Table
-from scrubgym.workbench import Applied, Workbench
+from scrubgym.table.rules import CellType
+from scrubgym.workbench import Applied, Decision
 from scrubgym.workbench.parts import other_texts, sparing
-
-BRIEF = "A user's own table. Repair only what is surely wrong."
 
 Progress = Callable[[int, int], None]
 """Takes the work done, and the work that is known of so far."""
@@ -35,141 +48,289 @@ class Cleaning:
     """Open it, decide on findings by level or one by one, then take the frame or save the files."""
 
     def __init__(
-        self, source: Any, *, keep: Collection[str] = (), rules: RulesSource = None, **read: Any
+        self,
+        source: Any,
+        *,
+        keep: Collection[str] = (),
+        rules: RulesSource = None,
+        only: Collection[str] = (),
+        skip: Collection[str] = (),
+        typed: bool = False,
+        **read: Any,
     ) -> None:
-        """`source` is a path, or a Polars or pandas frame. `read` takes `ReadSettings`' fields."""
-        declared = load_rules(rules)
-        self._source, self._settings = source, read_settings(read)
-        self.path = Path(source) if isinstance(source, str | os.PathLike) else None
+        """`source` is a path, or a Polars or pandas frame. `read` takes `ReadSettings`' fields.
+
+        `only` and `skip` name kinds of finding. With `typed`, a frame or a typed format gets each
+        column in its declared or evident type.
+        """
+        (declared, remarks), kinds = load_rules(rules), Kinds.named(only, skip)
+        self._source, self._settings, self.typed = source, read_settings(read), typed
+        self.path = _path(source)
         self.document = open_source(source, self._settings)
-        self.notes = list(self.document.notes)
+        self.notes = [*self.document.notes, *remarks]
         """What was left out or assumed in reading, and what gave way in writing."""
-        table = self.document.body
-        kept = {plain_name(name) for name in ([keep] if isinstance(keep, str) else keep)}
-        # A repeated header protects every column that bears it.
-        headers = zip(table.names, self.document.headers, strict=True)
-        kept |= {name for name, header in headers if plain_name(header) in kept}
-        self.bench = Workbench(table, fitted(declared, table), BRIEF, kept | self.document.opaque)
+        self.bench = FileBench(self.document, declared, self._kept(keep), kinds, Precedent())
+        self._inputs = [self.path, _path(rules)]
+        self._replay: Replay | None = None
+        self._trims = False
+        self._ending: str | None = None
 
     @classmethod
     def replayed(
-        cls, recipe: Recipe, source: Any, *, keep: Collection[str] = (), **read: Any
+        cls,
+        recipe: Recipe,
+        source: Any,
+        *,
+        keep: Collection[str] = (),
+        rename: Mapping[str, str] | None = None,
+        rules: RulesSource = None,
+        typed: bool = False,
+        **read: Any,
     ) -> "Cleaning":
-        """The source after the recipe's ops. The repairs of the columns in `keep` are skipped."""
-        cleaning = cls(source, **recipe.read.model_dump() | read)
-        cleaning.note(*replay(recipe, cleaning.bench, [plain_name(name) for name in keep]))
+        """The source after the recipe's rules and ops; `problems` says how it has drifted.
+
+        The repairs of the columns in `keep` are skipped. `rename` maps the file's name for a
+        column to the recipe's. `rules` take the place of the recipe's own.
+        """
+        settings = recipe.read.model_dump() | read
+        if recipe.version == 1:  # It was made when no header had more than one row.
+            settings["header_rows"] = settings.get("header_rows") or 1
+        cleaning = cls(source, typed=typed or recipe.typed, **settings)
+        cleaning._inputs = [cleaning.path, recipe.path, _path(rules)]
+        if rules is not None:
+            declared, remarks = load_rules(rules)
+            recipe = recipe.model_copy(update={"rules": declared})
+            cleaning.note(*remarks)
+        replay = Replay(recipe, cleaning.document, cleaning._kept(keep), rename or {})
+        cleaning.bench, cleaning._replay, cleaning._trims = replay.bench, replay, bool(recipe.trim)
+        cleaning.note(*replay.notes)
         return cleaning
 
     @property
     def findings(self) -> list[Finding]:
         """What is still open, the surest first. The list changes with each decision."""
         distinct: dict[object, Finding] = {}
-        for finding in self.bench.findings:
+        for finding in (*self.bench.findings, *self.bench.blankings):
             # Two detectors may offer the same repair, and a person should be asked once.
             changes = frozenset(change[:2] for change in finding.changes)
             distinct.setdefault((finding.columns, finding.rows.tobytes(), changes), finding)
-        return list(distinct.values())
+        return sorted(filter(self._is_in_output, distinct.values()), key=lambda f: -f.confidence)
+
+    @property
+    def left(self) -> list[Finding]:
+        """The findings for a report: those of skipped kinds too, and none that is a problem."""
+        others = [finding for finding in self.findings if finding not in self.bench.blankings]
+        return [*others, *filter(self._is_in_output, self.bench.skipped)]
+
+    @property
+    def problems(self) -> list[Problem]:
+        """The rules and keys that the output breaks and, after a replay, new values and drift."""
+        drift = self._replay.problems() if self._replay else ()
+        return [*broken_rules(self.bench.outcome, self.document), *drift]
 
     def broken_keys(self) -> list[str]:
-        """A line for each declared key that rows share although they differ."""
-        return list(broken_keys(self.bench.rules, self.bench.table, self.document.row_numbers))
+        """A line for each declared key that rows share."""
+        return [problem.message for problem in self.problems if problem.kind == "key"]
+
+    @property
+    def rules(self) -> FileRules:
+        return self.bench.file_rules
 
     @property
     def repairs(self) -> list[Applied]:
-        """What has been done, in order."""
-        return self.bench.applied
+        """What has been done, in order, by the rules too."""
+        return self.bench.steps
 
-    def preview(self, subject: Finding | Applied, shown: int = 12) -> Preview:
+    @property
+    def decisions(self) -> list[Decision]:
+        """Every repair, rejection and rule that can be taken back, the oldest first."""
+        return [d for d in self.bench.history if not d.applied or d.applied.effect.patch]
+
+    def identity(self, finding: Finding) -> str:
+        """A name for a finding that holds in any process, for as long as it does the same."""
+        content = json.dumps([finding.kind, finding.rows.tolist(), finding.op.dump()])
+        return hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+
+    def finding(self, identity: str) -> Finding:
+        """The open finding of this identity."""
+        for finding in self.findings:
+            if self.identity(finding) == identity:
+                return finding
+        raise ScrubgymError("that finding is no longer open")
+
+    def preview(self, subject: Finding | Applied, shown: int | None = 12) -> Preview:
         """Before and after, for an open finding or a repair, with `shown` changes per column."""
-        if isinstance(subject, Finding):
-            subject = self.bench.trial(self._open(subject))
-        return preview(self.document, subject, shown)
+        return preview(self.document, self._applied(subject), shown)
 
     def accept(self, finding: Finding, only: Collection[Cell] | None = None) -> None:
         """With `only`, changes just the cells that now hold those texts; the rest stay open."""
         self.bench.apply(self._part(finding, only))
 
     def reject(self, finding: Finding, only: Collection[Cell] | None = None) -> None:
+        """No finding changes those cells from now on, and a replay spares others of their kind."""
         self.bench.reject(self._part(finding, only))
 
+    def trial(self, op: Op) -> Applied:
+        """What running an op would do."""
+        return self.bench.trial(op)
+
+    def run(self, op: Op, author: str = "person", reason: str = "") -> Applied:
+        """Runs an op as a decision. Raises if it changes nothing."""
+        applied = replace(self.trial(op), author=author, reason=reason)
+        if not applied.effect.patch:
+            raise Mistake("that changes nothing")
+        self.bench.record(applied)
+        return applied
+
+    def set_rule(self, column: str, rule: object) -> None:
+        """Gives a column the rule of a `[columns.NAME]` table, or with None no rule."""
+        self.bench.set_rule(plain_name(column), load_column_rule(rule))
+
     def undo(self) -> None:
-        """Takes back the last repair or rejection."""
+        """Takes back the last decision."""
         self.bench.undo()
+
+    def take_back(self, decision_id: int) -> None:
+        """Takes back any decision. Raises, and changes nothing, if a later one depends on it."""
+        self.bench.take_back(decision_id)
 
     def repair(self, level: levels.Level = "safe", progress: Progress | None = None) -> None:
         """Applies what the level admits until nothing is left: one repair uncovers the next."""
         levels.check_level(level)
-        done, futile = 0, list[Op]()
-        while due := [
-            finding
-            for finding in self.bench.findings
-            if levels.admits(level, finding, self.bench.rules) and finding.op not in futile
-        ]:
-            if progress:
-                progress(done, done + len(due))
-            for finding in levels.next_round(due, len(self.bench.table.names)):
-                done += 1
-                if not self.bench.apply(finding).patch:
-                    futile.append(finding.op)
+        bench, done, futile = self.bench, 0, list[Op]()
+        self._trims = Kind.TEXT_FORM in bench.kinds
+        with bench.acting("level"):
+            while due := [
+                finding
+                for finding in bench.findings
+                if levels.admits(level, finding, bench.rules) and finding.op not in futile
+            ]:
+                if progress:
+                    progress(done, done + len(due))
+                for finding in levels.next_round(due, len(bench.table.names)):
+                    done += 1
+                    if not bench.apply(finding).patch:
+                        futile.append(finding.op)
+            # Last of all, so that any repair which keeps a value's information goes first.
+            for finding in bench.blankings if level == "thorough" else ():
+                bench.apply(finding)
 
     def note(self, *notes: str) -> None:
         self.notes += [note for note in dict.fromkeys(notes) if note not in self.notes]
 
     @property
     def table(self) -> Table:
-        """The table as it stands, with any row of units or totals back in its place."""
-        return self.document.with_non_data_rows(self.bench.table)
+        """The output as it stands, with any row of units or totals back in its place."""
+        origins = origins_of(self.document, self.repairs)
+        return self.document.with_non_data_rows(self.bench.outcome.table, origins)
 
     @property
     def cells_changed(self) -> int:
-        return cells_changed(self.bench).total()
+        return cells_changed(self.repairs, self.bench.outcome.table).total()
 
     @property
     def rows_removed(self) -> int:
-        return len(self.document.body) - len(self.bench.table)
+        return len(np.setdiff1d(self.document.body.ids, self.bench.outcome.table.ids, True))
 
     @property
     def recipe(self) -> Recipe:
-        table = self.document.body
-        return Recipe(
-            read=self._settings,
-            table=table.digest,
-            columns={name: content_of(column) for name, column in table.columns.items()},
-            ops=tuple(self.bench.recipe),
-        )
+        separator = self.document.settings.separator
+        return recipe_of(self.bench, self._settings, separator, self._trims, self.typed)
 
-    def changes(self) -> pl.DataFrame:
-        """The change log, with the columns step, row, column, old, new and repair."""
-        return change_log(self.document, self.repairs)
+    def changes(self, subject: Finding | Applied | None = None) -> pl.DataFrame:
+        """The change log, or that of one finding or repair: step, row, column, old, new, repair."""
+        return change_log(self.document, [self._applied(subject)] if subject else self.repairs)
+
+    def check_rules(self) -> None:
+        """Raises if the rules cannot be carried out, or if one that says `fail` is broken."""
+        outcome = self.bench.outcome
+        if outcome.error:
+            raise ScrubgymError(outcome.error)
+        if fatal := [problem for problem in broken_rules(outcome, self.document) if problem.fatal]:
+            raise RulesBroken(fatal)
+        self.note(*outcome.notes)
 
     def frame(self) -> Any:
-        """The table as it stands: a pandas frame if it came as one, else a Polars frame."""
-        frame, notes = frame_like(self._source, self.document, self.table)
+        """The output as it stands: a pandas frame if it came as one, else a Polars frame."""
+        self.check_rules()
+        frame, notes = frame_like(self._source, self.document, self.table, **self._layout())
         self.note(*notes)
         return frame
 
     def report(self) -> str:
         """One HTML page that needs no other file."""
-        name = self.path.name if self.path else "data frame"
-        notes = [*self.notes, *self.broken_keys()]
-        return render_report(name, self.document, self.bench, self.findings, notes)
+        return render_report(self, self._ending)
+
+    def summary(self) -> dict[str, Any]:
+        """The report as JSON values."""
+        return summarise(self)
 
     def save(self, output: str | os.PathLike[str], recipe: bool = True) -> list[Path]:
         """Writes the table, and beside it the recipe, the change log and the report; or nothing.
 
         Returns their paths in that order.
         """
-        outputs, document = Outputs.beside(Path(output), [self.path]), self.document
-        with outputs.drafts(recipe) as drafts:
-            self.note(*write_document(document, self.table, drafts[outputs.table]))
+        outputs, document = Outputs.beside(Path(output), self._inputs), self.document
+        self.check_rules()
+        self._ending = outputs.ending
+        with outputs.drafts(recipe, [self.path] if self.path else []) as drafts:
+            self.note(
+                *write_document(document, self.table, drafts[outputs.table], **self._layout())
+            )
             self.note(*write_change_log(self.changes(), drafts[outputs.changes], document.has_bom))
             if recipe:
                 drafts[outputs.recipe].write_text(self.recipe.to_json(), "utf-8")
             drafts[outputs.report].write_text(self.report(), "utf-8", errors="replace")
         return list(drafts)
 
+    def _layout(self) -> dict[str, Any]:
+        """What a writer must know of the output's columns."""
+        origins = origins_of(self.document, self.repairs)
+        return {"origins": origins, "types": self._types(origins) if self.typed else None}
+
+    def _types(self, origins: Mapping[str, str]) -> dict[str, CellType]:
+        """A replay takes the evident types from the recipe, so that each month's are the same."""
+        outcome, facts, types = self.bench.outcome, self.bench.facts, {}
+        profiles = self._replay.recipe.profiles if self._replay else {}
+        for name, column in outcome.checked.columns.items():
+            rule = outcome.columns.get(name, FileColumnRule())
+            output_name = rule.rename or name
+            source = self.document.typed.get(origins.get(output_name, ""))
+            has_type = isinstance(source, pl.Series) and source.dtype != pl.String
+            if rule.drop or (not rule.holds and (has_type or name in self.bench.keep)):
+                continue
+            known = profiles.get(name)
+            evident = known.type if known and known.empty < known.cells else evident_type(column)
+            found = cell_type(column, rule, evident, facts.habits.get(name, Habits()), facts)
+            if found.type != "text" or rule.holds:
+                types[output_name] = found
+        return types
+
+    def _kept(self, keep: Collection[str]) -> set[str]:
+        """A repeated header protects every column that bears it."""
+        kept = {plain_name(name) for name in ([keep] if isinstance(keep, str) else keep)}
+        headers = zip(self.document.table.names, self.document.headers, strict=True)
+        return kept | {name for name, header in headers if plain_name(header) in kept}
+
+    def _is_in_output(self, finding: Finding) -> bool:
+        """Whether any of its cells is not then changed or removed by the rules."""
+        rows = finding.rows
+        if finding in self.bench.blankings:
+            return True
+        for step in self.bench.outcome.steps:
+            patch = step.effect.patch
+            # A format changes how a value is written, so a doubt about the value remains.
+            if step.kind != "rule_format" or finding.kind in (Kind.DATE_FORM, Kind.NUMBER_FORM):
+                for edit in patch.edits:
+                    rows = np.setdiff1d(rows, edit.rows) if edit.column in finding.columns else rows
+            rows = np.setdiff1d(rows, patch.removed.ids) if patch.removed else rows
+        return rows is finding.rows or len(rows) > 0
+
+    def _applied(self, subject: Finding | Applied) -> Applied:
+        return self.bench.trial(self._open(subject)) if isinstance(subject, Finding) else subject
+
     def _open(self, finding: Finding) -> Finding:
-        if finding not in self.bench.findings:
+        if finding not in self.bench.findings and finding not in self.bench.blankings:
             raise ScrubgymError("that finding is out of date; take one from `findings` again")
         return finding
 
@@ -178,3 +339,7 @@ class Cleaning:
             return self._open(finding)
         table, texts = self.bench.table, {only} if isinstance(only, str) else set(only)
         return sparing(finding, table, other_texts(self._open(finding), table, texts)) or finding
+
+
+def _path(source: object) -> Path | None:
+    return Path(source) if isinstance(source, str | os.PathLike) else None

@@ -1,16 +1,19 @@
 """A repair as a person reads it: each distinct change, with how often and where it is made."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from scrubgym.cleaner.changes import row_numbers
 from scrubgym.detect import Finding, Kind
 from scrubgym.files.document import Document
+from scrubgym.ops import Origin
+from scrubgym.ops.sql import Sql
 from scrubgym.table import Cell
-from scrubgym.table.column import Indices
 from scrubgym.table.groups import first_alike
-from scrubgym.wording import listed
+from scrubgym.wording import counted, listed, quote
 from scrubgym.workbench import Applied
 
 _TITLES: dict[str, str] = {
@@ -23,6 +26,7 @@ _TITLES: dict[str, str] = {
     Kind.SOURCE_CONFLICT: "sources disagree",
     Kind.MISPLACED: "wrong column",
     Kind.IMPOSSIBLE: "implausible value",
+    "sql": "SQL",
 }
 _ROW_ID = re.compile(r"(?:(?<=^row )|(?<= repeats ))\d+")
 
@@ -54,10 +58,17 @@ class Preview:
     removed_rows: str
     removed_cells: tuple[tuple[Cell, ...], ...]
     """The first few of those rows."""
+    origin: Origin
+    layout: tuple[str, ...]
+    """Each column that it drops, renames or adds, and any rows that it adds, in words."""
+    statements: str
+    """Its SQL, if it is that."""
 
 
 def title(kind: str) -> str:
     """A kind of finding or an op's name, in everyday words."""
+    if kind.startswith("rule_"):
+        return f"{kind.removeprefix('rule_')} rule"
     return _TITLES.get(kind, kind.replace("_", " "))
 
 
@@ -68,39 +79,64 @@ def reason(document: Document, finding: Finding) -> str:
     return _ROW_ID.sub(lambda row: str(document.row_numbers[int(row[0])]), finding.reason)
 
 
-def _first(rows: Indices) -> str:
-    return ", ".join(map(str, rows[:3])) + ", …" * (len(rows) > 3)
+def riskiest_first(repairs: Sequence[Applied]) -> list[tuple[int, Applied]]:
+    """Each repair with its step number.
+
+    A model's own come first, then inferences from the least sure, then what the user asked for,
+    and last what loses nothing.
+    """
+
+    def trust(numbered: tuple[int, Applied]) -> tuple[int, float]:
+        origin = numbered[1].origin
+        if origin.lossless:
+            return 3, 0
+        if origin.confidence is not None:
+            return 1, origin.confidence
+        return (0, 0) if origin.by_model else (2, 0)
+
+    return sorted(enumerate(repairs, 1), key=trust)
 
 
-def preview(document: Document, applied: Applied, shown: int) -> Preview:
-    finding, patch = applied.finding, applied.effect.patch
+def preview(document: Document, applied: Applied, shown: int | None, rows: int = 3) -> Preview:
+    """With `shown` differences per column, or all for None, and the first `rows` rows of each."""
+    finding, patch, origin = applied.finding, applied.effect.patch, applied.origin
     support = {(c.old, c.new): c.support for c in finding.changes} if finding else {}
-    differences, distinct = [], 0
-    for edit in patch.edits:
+    edits, differences, distinct = applied.edits, [], 0
+    for edit in edits:
         groups = first_alike([edit.old, edit.new])
+        grouped = row_numbers(document, edit.rows[np.argsort(groups, kind="stable")])
         firsts, counts = np.unique(groups, return_counts=True)
+        starts = np.cumsum(counts) - counts
         distinct += len(firsts)
-        for at in firsts[np.argsort(-counts, kind="stable")[:shown]].tolist():
-            rows, old, new = (
-                document.row_numbers[edit.rows[groups == at]],
-                edit.old[at],
-                edit.new[at],
-            )
+        for group in np.argsort(-counts, kind="stable")[:shown].tolist():
+            at, start, cells = int(firsts[group]), starts[group], int(counts[group])
+            old, new = edit.old[at], edit.new[at]
+            first = grouped[start : start + min(cells, rows)].tolist()
+            places = ", ".join(map(str, first)) + (", …" if cells > rows else "")
             backing = support.get((old, new), 0)
-            differences.append(Difference(edit.column, old, new, len(rows), backing, _first(rows)))
+            differences.append(Difference(edit.column, old, new, cells, backing, places))
+    layout = [f"{quote(column.name)} dropped" for column in patch.dropped_columns]
+    layout += [f"{quote(old)} renamed to {quote(new)}" for old, new in patch.renames]
+    layout += [f"{quote(column.name)} added" for column in patch.added_columns]
+    layout += [f"{counted(patch.rows_added, 'row', ',')} added"] if patch.added else []
+    removed = patch.removed.ids if patch.removed else np.arange(0)
+    words = title(origin.kind)
     return Preview(
-        title=title(applied.kind).capitalize(),
-        columns=tuple(dict.fromkeys(part.column for part in patch.edits or patch.retags)),
+        title=words[:1].upper() + words[1:],
+        columns=tuple(dict.fromkeys(part.column for part in edits or patch.retags)),
         finding=finding,
-        reason=reason(document, finding) if finding else "",
-        cells=patch.cells_changed,
+        reason=reason(document, finding) if finding and not applied.reason else origin.reason,
+        cells=sum(len(edit.rows) for edit in edits),
         differences=tuple(differences),
         more=distinct - len(differences),
-        removed=patch.rows_removed,
-        removed_rows=listed(document.row_numbers[patch.removed.ids], 30) if patch.removed else "",
+        removed=len(removed),
+        removed_rows=listed(row_numbers(document, removed), max(30, rows)),
         removed_cells=tuple(
             tuple(column[at] for column in patch.removed.columns)
-            for at in range(min(patch.rows_removed, shown))
+            for at in range(len(removed))[:shown]
             if patch.removed
         ),
+        origin=origin,
+        layout=tuple(layout),
+        statements=applied.op.statements if isinstance(applied.op, Sql) else "",
     )

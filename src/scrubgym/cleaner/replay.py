@@ -1,73 +1,359 @@
-"""Applying a recipe to another file."""
+"""Applying a recipe to another file, after checking what its ops assume."""
 
-from collections.abc import Collection, Iterator
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
 
-from scrubgym.cleaner.recipe import Recipe, content_of
+import numpy as np
+
+from scrubgym.cleaner.drift import changed_habits, departures, mark_name
+from scrubgym.cleaner.habits import (
+    OUTVOTED,
+    Habits,
+    content_of,
+    habits_of,
+    is_ambiguous_number,
+    number_evidence,
+    table_decimal,
+)
+from scrubgym.cleaner.history import FileBench, Kinds, Precedent
+from scrubgym.cleaner.problems import Problem, in_cells, in_column
+from scrubgym.cleaner.recipe import Recipe, names_rows, share_of
+from scrubgym.cleaner.rejections import spared_texts, spares_rows
+from scrubgym.cleaner.rules import FileColumnRule, FileRules
+from scrubgym.detect import Kind
 from scrubgym.errors import Mistake, ScrubgymError
-from scrubgym.ops import Op
-from scrubgym.ops.cells import SetCells
-from scrubgym.ops.rows import AddRows, DropRows
-from scrubgym.table import Column
-from scrubgym.table.dates import date_order
-from scrubgym.wording import listed, quote
-from scrubgym.workbench import Workbench
+from scrubgym.files.document import Document, plain_name
+from scrubgym.ops import Op, Origin, ValueOp
+from scrubgym.ops.cells import Replace, SetCells
+from scrubgym.ops.numbers import FormatNumbers, NumberOp
+from scrubgym.ops.rows import DropRows
+from scrubgym.ops.text import Respell, Trim
+from scrubgym.table import Column, Patch
+from scrubgym.table.dates import (
+    date_order,
+    date_orders,
+    is_ambiguous_date,
+    order_proofs,
+    separator,
+)
+from scrubgym.wording import counted, listed, quote
+from scrubgym.workbench import Applied
+from scrubgym.workbench.parts import changed_rows, rows_of
+
+_LIKELY = 0.5
+_FEWEST = 10
+_PRECAUTION = Origin(author="level", kind=Kind.TEXT_FORM, lossless=True)
 
 
-def replay(recipe: Recipe, bench: Workbench, keep: Collection[str]) -> list[str]:
-    """Runs the ops that fit, and returns notes. Raises if a column that they need does not fit."""
-    table = bench.table
-    if unknown := [name for name in keep if name not in (*table.names, *recipe.columns)]:
-        raise ScrubgymError(f"neither the file nor the recipe has a column {quote(unknown[0])}")
-    ops = [op for op in recipe.ops if set(keep).isdisjoint(op.named_columns())]
-    notes = []
-    if table.digest != recipe.table and (by_row := [op for op in ops if _names_rows(op)]):
-        ops = [op for op in ops if not _names_rows(op)]
-        where = dict.fromkeys(quote(getattr(op, "column", "whole rows")) for op in by_row)
-        notes.append(
-            f"skipped the repairs of single rows in {listed(where)}, "
-            "which fit only the file that the recipe was made on"
-        )
-    if table.digest != recipe.table and (misfits := dict(_misfits(recipe, ops, bench))):
-        faults = "; ".join(f"column {quote(name)} {fault}" for name, fault in misfits.items())
-        raise ScrubgymError(
-            f"the recipe no longer fits: {faults}. --keep COLUMN skips a column's repairs"
-        )
-    if gone := [quote(name) for name in recipe.columns if name not in table.columns]:
-        notes.append(f"the file no longer has {listed(gone, 20)}")
-    if new := [quote(name) for name in table.names if name not in recipe.columns]:
-        notes.append(f"the recipe does not know {listed(new, 20)}")
-    for number, op in enumerate(ops, 1):
-        before = bench.table
-        try:
-            effect = bench.run(op)
-        except Mistake as error:
-            raise ScrubgymError(f"the recipe no longer fits at op {number}: {error}") from None
-        for name, rows in effect.unhandled.items():
-            left = before[name].take(before.positions(rows)).values
-            shown = listed([quote(value) for value in left], 3)
-            notes.append(f"{op.name} did not understand {shown} in column {quote(name)}")
-    return notes
+class Replay:
+    """Runs a recipe on a document. Raises, before any op runs, if a column does not fit."""
 
+    def __init__(
+        self,
+        recipe: Recipe,
+        document: Document,
+        keep: Collection[str],
+        rename: Mapping[str, str],
+    ) -> None:
+        self.recipe, self._document, self._keep = recipe, document, set(keep)
+        self.notes: list[str] = []
+        self._drift: list[Problem] = []
+        renames = _renames(rename, document.body.names, recipe.columns)
+        names = [renames.get(name, name) for name in document.body.names]
+        if unknown := [name for name in keep if name not in (*names, *recipe.columns)]:
+            raise ScrubgymError(f"neither the file nor the recipe has a column {quote(unknown[0])}")
+        self._names = names
+        rules = self._usable_rules()
+        absent = [name for name in rules.needed_columns() if name not in names]
+        absent = [name for name in absent if name in recipe.columns or not rules.sql]
+        precedent = Precedent(renames, recipe.habits, recipe.rejected)
+        rules, kept = FileRules() if absent else rules, self._keep & {*names}
+        self.bench = FileBench(document, rules, kept, Kinds(), precedent)
+        self._is_own = self.bench.input.digest == recipe.table
+        ops = self._usable_ops()
+        if misfits := dict.fromkeys(absent, "is missing") | dict(self._misfits(ops)):
+            self._refuse(misfits)
+        self._compare_inputs()
+        with self.bench.acting(""):
+            for op in () if self._is_own else self._precautions():
+                self._run(op)
+            for number, op in enumerate(ops, 1):
+                try:
+                    self._run(op)
+                except Mistake as error:
+                    fault = f"the recipe no longer fits at op {number}: {error}"
+                    raise ScrubgymError(fault) from None
+            for op in () if self._is_own else self._allowed_spellings():
+                self._run(op)
 
-def _names_rows(op: Op) -> bool:
-    return isinstance(op, SetCells | DropRows | AddRows)
+    def problems(self) -> Iterator[Problem]:
+        """How the file, before and after its repairs, differs from the recipe's own."""
+        yield from self._drift
+        outcome = self.bench.outcome
+        table = outcome.checked
+        for name, profile in {} if self._is_own else self.recipe.profiles.items():
+            if name not in table.columns or name in self._keep:
+                continue
+            rule = outcome.columns.get(name, FileColumnRule())
+            spared = {form for r in self.recipe.rejected if r.column == name for form in r.forms}
+            for kind, reason, values in departures(profile, table[name], rule, spared):
+                if values:
+                    ids = table.ids[table[name].holds(values)]
+                    yield in_cells(kind, name, reason, ids, table, self._document)
+                else:
+                    yield in_column(kind, name, reason)
 
+    def _usable_rules(self) -> FileRules:
+        """The recipe's, less those of columns that are gone and are kept or to be dropped."""
+        rules = self.recipe.rules
+        gone = {name for name in self.recipe.columns if name not in self._names}
+        gone = {n for n in gone if n in self._keep or (rules.of(n).drop and not rules.of(n).split)}
+        columns = {name: rule for name, rule in rules.columns.items() if name not in gone}
+        keys = tuple(key for key in rules.keys if gone.isdisjoint(key))
+        return rules.model_copy(update={"columns": columns, "keys": keys})
 
-def _misfits(recipe: Recipe, ops: list[Op], bench: Workbench) -> Iterator[tuple[str, str]]:
-    for op in ops:
-        for name in op.named_columns():
-            if name not in bench.table.columns:
-                alike = [n for n in bench.table.names if n.casefold() == name.casefold()]
-                yield name, f"is now spelt {quote(alike[0])}" if alike else "is missing"
-            elif fault := _misfit(op, recipe.columns.get(name, "mixed"), bench.table[name]):
+    def _usable_ops(self) -> list[Op]:
+        ops = [op for op in self.recipe.ops if self._keep.isdisjoint(op.named_columns())]
+        if self._is_own:
+            return ops
+        own = [op for op in ops if names_rows(op) or (op.origin and op.origin.scope == "table")]
+        if own:
+            where = dict.fromkeys(quote(getattr(op, "column", "whole rows")) for op in own)
+            self.notes.append(
+                f"skipped the repairs of single rows in {listed(where)}, "
+                "which fit only the file that the recipe was made on"
+            )
+        return [op for op in ops if not any(op is skipped for skipped in own)]
+
+    def _precautions(self) -> Iterator[Op]:
+        for name in self.recipe.trim:
+            if name in self._names and name not in self.bench.keep:
+                yield Trim(column=name, origin=_PRECAUTION)
+
+    def _allowed_spellings(self) -> Iterator[Op]:
+        for name, rule in self.bench.file_rules.columns.items():
+            if rule.allowed and name in self.bench.table.columns and name not in self.bench.keep:
+                op = Respell(column=name, spellings=rule.allowed, origin=_PRECAUTION)
+                yield op.sparing(*rule.allowed)
+
+    def _misfits(self, ops: list[Op]) -> Iterator[tuple[str, str]]:
+        table, recipe = self.bench.original, self.recipe
+        for op in () if self._is_own else ops:
+            for name in op.named_columns():
+                if name in table.columns:
+                    if fault := self._misfit(op, name):
+                        yield name, fault
+                elif name in recipe.columns or recipe.version == 1:
+                    yield name, "is missing"
+        for name, rule in recipe.rules.columns.items():
+            if name not in table.columns or name in self._keep or self._is_own:
+                continue
+            if rule.date_order and (fault := _other_order(rule.date_order, table[name], Habits())):
+                yield name, fault
+            if rule.decimal and (fault := _other_mark(rule.decimal, table[name])):
                 yield name, fault
 
+    def _misfit(self, op: Op, name: str) -> str | None:
+        """What an op assumes of a column, if that no longer holds."""
+        column, habits = self.bench.original[name], self.recipe.habits.get(name, Habits())
+        expected = self.recipe.columns.get(name, "mixed")
+        found, declared = content_of(self.bench.input[name]), self.recipe.rules.of(name).holds
+        if found != expected and "mixed" not in (found, expected) and not declared:
+            return f"held {expected} and now holds {found}"
+        if isinstance(op, Replace):
+            # It reads only the texts that it names, and only those that are there.
+            column_has = [old for old in op.mapping if old in column.index]
+            reads_dates = any(map(is_ambiguous_date, column_has))
+            reads_numbers = any(map(is_ambiguous_number, column_has))
+        else:
+            reads_dates = hasattr(op, "order") or not isinstance(op, ValueOp)
+            reads_numbers = hasattr(op, "decimal") or isinstance(op, NumberOp)
+            reads_numbers = reads_numbers or not isinstance(op, ValueOp)
+        order = getattr(op, "order", None)
+        if self.recipe.version == 1:
+            if order and (proven := date_order(column)) and proven != order:
+                return f"had dates {order} and now has them {proven}".replace("_", " ")
+        elif reads_dates and (fault := _other_order(order, column, habits)):
+            return fault
+        mark = getattr(op, "decimal", None) or habits.decimal
+        if reads_numbers and mark and (fault := self._other_mark(mark, column)):
+            return fault
+        writes_unit = isinstance(op, FormatNumbers) and (op.prefix or op.suffix)
+        if writes_unit and habits.unit and found == "numbers" and not habits_of(column).unit:
+            return f"was in {habits.unit} and is now in no unit"
+        return None
 
-def _misfit(op: Op, expected: str, column: Column) -> str | None:
-    found = content_of(column)
-    if found != expected and "mixed" not in (found, expected):
-        return f"held {expected} and now holds {found}"
-    order = getattr(op, "order", None)
-    if order and (proven := date_order(column)) and proven != order:
-        return f"had dates {order} and now has them {proven}".replace("_", " ")
+    def _other_mark(self, mark: str, column: Column) -> str | None:
+        """Where the column itself proves no decimal mark, the rest of the file may."""
+        if number_evidence(column).marks:
+            return _other_mark(mark, column)
+        if not any(map(is_ambiguous_number, column.values)):
+            return None
+        proven, was = table_decimal(self.bench.original), f"had a decimal {mark_name(mark)}"
+        if proven and proven != mark:
+            return f"{was}, and the other columns now have a {mark_name(proven)}"
+        before, now = self.recipe.separator, self._document.settings.separator
+        if not proven and before and (before == ";") != (now == ";") == (mark == "."):
+            return f"{was}, and the file's new separator suggests the other mark"
+        return None
+
+    def _refuse(self, misfits: dict[str, str]) -> None:
+        new = [name for name in self._names if name not in self.recipe.columns]
+        faults, advice = [], "--keep COLUMN skips a column's repairs"
+        for name, fault in misfits.items():
+            if fault == "is missing" and new:
+                alike = [other for other in new if other.casefold() == name.casefold()]
+                fault = f"is now spelt {quote(alike[0])}" if alike else fault
+                example = quote(f"{(alike or new)[0]}={name}", 200)
+                advice = f"--rename {example} maps a renamed column, and --keep COLUMN skips one"
+            faults.append(f"column {quote(name)} {fault}")
+        raise ScrubgymError(f"the recipe no longer fits: {'; '.join(faults)}. {advice}")
+
+    def _compare_inputs(self) -> None:
+        recipe, table = self.recipe, self.bench.input
+        if recipe.version == 1:
+            if gone := [quote(name) for name in recipe.columns if name not in table.columns]:
+                self.notes.append(f"the file no longer has {listed(gone, 20)}")
+            if new := [quote(name) for name in table.names if name not in recipe.columns]:
+                self.notes.append(f"the recipe does not know {listed(new, 20)}")
+        for name in dict.fromkeys((*recipe.columns, *table.names)):
+            rule = recipe.rules.of(name)
+            if name in self._keep or rule.drop or self._is_own:
+                continue
+            if name not in table.columns:
+                reasons = ["the file no longer has it"]
+            elif name not in recipe.columns:
+                reasons = ["the recipe does not know it"]
+            else:
+                expected, found = recipe.columns[name], content_of(table[name])
+                column, before = self.bench.original[name], recipe.habits.get(name, Habits())
+                if found != expected and "mixed" not in (found, expected) and not rule.holds:
+                    reasons = [f"held {expected} and now holds {found}"]
+                elif recipe.version > 1 and expected != "mixed":
+                    reasons = [*changed_habits(before, habits_of(column), column)]
+                else:
+                    reasons = []
+            self._drift += [in_column("drift", name, reason) for reason in reasons]
+
+    def _run(self, op: Op) -> None:
+        bench, origin = self.bench, op.origin
+        applied = bench.trial(op)
+        if kept := sorted(applied.effect.patch.touched & self._keep):
+            self.notes.append(f"skipped an op ({op.name}) that changes the kept {quote(kept[0])}")
+            return
+        is_inferred = origin is _PRECAUTION or (origin and origin.confidence is not None)
+        if is_inferred and not self._is_own:
+            applied = self._held_back(applied)
+        for name, rows in applied.effect.unhandled.items():
+            left = bench.table[name].take(bench.table.positions(rows)).values
+            if left:
+                shown = listed([quote(value) for value in left], 3)
+                self.notes.append(f"{op.name} did not understand {shown} in column {quote(name)}")
+        if origin and origin.scope == "evidence" and not self._is_own:
+            self._run_with_evidence(applied, origin)
+        elif applied.effect.patch or origin is not _PRECAUTION:
+            bench.record(applied)
+
+    def _held_back(self, applied: Applied) -> Applied:
+        """A finding's op less what was rejected, and less what this file makes doubtful."""
+        op, patch, table = applied.op, applied.effect.patch, self.bench.table
+        if patch.removed and spares_rows(self.recipe.rejected):
+            return replace(applied, effect=replace(applied.effect, patch=Patch()))
+        spared = spared_texts(self.recipe.rejected, patch)
+        if isinstance(op, ValueOp) and (order := getattr(op, "order", None)):
+            # Dates with another separator may come from another country.
+            orders = self.recipe.habits.get(op.column, Habits()).date_orders
+            known = {**orders, **date_orders(table[op.column])}
+            doubtful = (v for edit in patch.edits for v in edit.old.values if is_ambiguous_date(v))
+            spared += [v for v in doubtful if orders and known.get(separator(v)) != order]
+        if spared:
+            applied = self.bench.trial(op.sparing(*spared))
+        origin, share = applied.origin, share_of(applied, table) or 0
+        if (origin.share or 1) < 0.25 and share > 0.5 and patch.cells_changed >= _FEWEST:
+            was = f"{op.name} changed {origin.share:.0%} of the cells"
+            verb = "now changes" if origin.lossless else "was skipped, as it would change"
+            reason = f"{was}, and {verb} {share:.0%}"
+            self._drift.append(in_column("drift", op.named_columns()[0], reason))
+            if not origin.lossless:
+                return replace(applied, effect=replace(applied.effect, patch=Patch()))
+        return applied
+
+    def _run_with_evidence(self, applied: Applied, origin: Origin) -> None:
+        """Makes only those of an op's changes that the detectors find in this file too."""
+        bench, patch = self.bench, applied.effect.patch
+        if not patch:
+            bench.record(applied)
+            return
+        columns, rows = {edit.column for edit in patch.edits}, changed_rows(patch)
+        proposed: set[tuple[object, ...]] = set()
+        for finding in bench.findings:
+            is_sure = finding.confidence >= min(origin.confidence or _LIKELY, _LIKELY)
+            if is_sure and bool(columns & {*finding.columns}) == bool(columns or finding.columns):
+                proposed.update(_changes(rows_of(bench.trial(finding).effect.patch, rows)))
+        doubted = [change[0] for change in _changes(patch) if change not in proposed]
+        if not doubted:
+            bench.record(applied)
+            return
+        where = f"column {listed([*map(quote, sorted(columns))])}" if columns else "whole rows"
+        self.notes.append(
+            f"a repair of {where} ({origin.kind.replace('_', ' ')}) was not repeated in "
+            f"{counted(len({*doubted}), 'row', ',')}, for which this file has no evidence"
+        )
+        backed = rows_of(patch, np.array(doubted), invert=True)
+        own = origin.model_copy(update={"scope": "table"})
+        if backed.removed:
+            bench.run(DropRows(rows=tuple(backed.removed.ids.tolist()), origin=own))
+        for edit in backed.edits:
+            cells = dict(zip(edit.rows.tolist(), edit.new.cells(), strict=True))
+            bench.run(SetCells(column=edit.column, cells=cells, origin=own))
+
+
+def _changes(patch: Patch) -> list[tuple[object, ...]]:
+    """Each changed cell, and each removed row, with the row's id first."""
+    return [
+        *patch.changes(),
+        *((row,) for row in (patch.removed.ids.tolist() if patch.removed else ())),
+    ]
+
+
+def _renames(
+    given: Mapping[str, str], names: Collection[str], known: Collection[str]
+) -> dict[str, str]:
+    """From the file's names to the recipe's. A pair may be given either way round.
+
+    Where the file has only the recipe's name, the pair is meant for another file of the call.
+    """
+    renames = {}
+    for pair in given.items():
+        own, wanted = map(plain_name, pair)
+        if own in known and wanted not in known:
+            own, wanted = wanted, own
+        if wanted not in known:
+            raise ScrubgymError(f"the recipe has neither a column {quote(own)} nor {quote(wanted)}")
+        if own in names:
+            renames[own] = wanted
+    return renames
+
+
+def _other_order(order: str | None, column: Column, habits: Habits) -> str | None:
+    """Whether the dates of some separator speak against the order in which they would be read."""
+    proofs: Counter[tuple[str, str]] = Counter(order_proofs(column))
+    for (mark, proven), count in proofs.items():
+        assumed = habits.date_orders.get(mark) or (None if habits.date_orders else order)
+        if assumed and assumed != proven and OUTVOTED * count > proofs[mark, assumed]:
+            some = "them" if count > proofs[mark, assumed] else "some"
+            return f"had dates {assumed} and now has {some} {proven}".replace("_", " ")
+    return None
+
+
+def _other_mark(mark: str, column: Column) -> str | None:
+    """Whether a number such as `1,250` would be read with a mark that the others speak against."""
+    marks = number_evidence(column).marks
+    other = "," if mark == "." else "."
+    if OUTVOTED * marks[other] <= marks.total() - marks[other]:
+        return None
+    if doubtful := next(filter(is_ambiguous_number, column.values), None):
+        was = f"had a decimal {mark_name(mark)} and now has a {mark_name(other)}"
+        return f"{was}, so {quote(doubtful)} would be misread"
     return None

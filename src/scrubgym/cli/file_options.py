@@ -1,4 +1,4 @@
-"""The options of `clean` and `replay`: which file, and how to read it."""
+"""The options of `clean`, `replay` and `rules`: which file, and how to read and write it."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -11,7 +11,8 @@ def _reading(*names: str, **options: Any) -> Any:
 
 
 File = Annotated[
-    Path, typer.Argument(metavar="FILE", help="CSV, TSV, Excel, Parquet, JSON or JSON Lines.")
+    Path,
+    typer.Argument(metavar="FILE", help="CSV, TSV, Excel, ODS, Parquet or JSON, also compressed."),
 ]
 Output = Annotated[
     Path | None,
@@ -24,6 +25,18 @@ Output = Annotated[
 ]
 Keep = Annotated[
     list[str] | None, typer.Option(metavar="COLUMN", help="Leave this column as it is. Repeatable.")
+]
+RulesFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--rules",
+        metavar="FILE",
+        help="What the columns should hold: TOML, JSON or a Frictionless Table Schema.",
+    ),
+]
+Typed = Annotated[
+    bool,
+    typer.Option("--typed", help="Write declared and evident types to Parquet, Excel or JSON."),
 ]
 Encoding = Annotated[str | None, _reading(help="Such as cp1250 or shift_jis.")]
 Separator = Annotated[str | None, _reading(help="A character, or comma, semicolon, tab or pipe.")]

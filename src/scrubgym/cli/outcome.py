@@ -1,81 +1,126 @@
-"""What `clean` and `replay` print and write."""
+"""What `clean` and `replay` print and write. No control character reaches the terminal."""
 
 import signal
 import sys
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 from scrubgym.cleaner import Cleaning
-from scrubgym.cleaner.preview import reason, title
+from scrubgym.cleaner.preview import Difference, Preview, preview, riskiest_first, title
 from scrubgym.cli.display import working
 from scrubgym.detect import SURE, Finding
-from scrubgym.wording import counted
-from scrubgym.workbench import word
+from scrubgym.errors import ScrubgymError
+from scrubgym.wording import contrast, counted, cut, listed, printable
+from scrubgym.workbench import Applied, word
 
 _LISTED = 15
 
 
-def save(cleaning: Cleaning, output: Path, recipe: bool = True) -> None:
-    """Writes the files, and says what they hold."""
+def say(*lines: str) -> None:
+    for line in lines:
+        print(printable(line))
+
+
+def complain(line: str) -> None:
+    sys.stdout.flush()
+    print(printable(line), file=sys.stderr, flush=True)
+
+
+def save(cleaning: Cleaning, output: Path, recipe: bool = True) -> list[Path]:
+    """Writes the files, and returns their paths."""
     # As an exception, a request to stop lets the unfinished files be removed.
     before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         with working("Writing"):
-            written = cleaning.save(output, recipe)
+            return cleaning.save(output, recipe)
     finally:
         signal.signal(signal.SIGTERM, before)
-    _print_outcome(cleaning, written)
 
 
-def check(cleaning: Cleaning) -> bool:
-    """Prints the faults and the doubtful findings, and says whether there is no fault."""
-    faults, doubts = cleaning.broken_keys(), list[str]()
-    with working("Checking"):
-        for finding in cleaning.findings:
-            sure = finding.lossless or finding.confidence >= SURE
-            (faults if sure else doubts).append(finding_line(cleaning, finding))
-    _print_lines("Faults", faults)
-    _print_lines("Doubtful", doubts)
-    print(f"{counted(len(faults), 'fault', ',')}, {len(doubts)} doubtful")
-    _print_notes(cleaning)
-    return not faults
-
-
-def finding_line(cleaning: Cleaning, finding: Finding, shown: int = 2) -> str:
-    where = "+".join(map(word, finding.columns)) or "rows"
-    sureness = "" if finding.lossless else f", {finding.percent}% sure"
-    evidence = replace(finding, reason=reason(cleaning.document, finding)).evidence(shown)
-    return f"{where}: {title(finding.kind)}{sureness}: {evidence}"
-
-
-def _print_lines(heading: str, lines: Sequence[str]) -> None:
-    if lines:
-        more = [f"and {len(lines) - _LISTED} more"] * (len(lines) > _LISTED)
-        print("\n  ".join([f"{heading}:", *lines[:_LISTED], *more]))
-
-
-def _print_notes(cleaning: Cleaning) -> None:
-    sys.stdout.flush()
-    for note in cleaning.notes:
-        print(f"warning: {note}", file=sys.stderr)
-
-
-def _print_outcome(cleaning: Cleaning, written: Sequence[Path]) -> None:
+def print_outcome(cleaning: Cleaning, written: Sequence[Path]) -> None:
+    """Says what was done, the riskiest first, and what is left."""
     rows, columns = cleaning.document.table.shape
     done = [f"{counted(cleaning.cells_changed, 'cell', ',')} changed"]
     if cleaning.rows_removed:
         done.append(f"{counted(cleaning.rows_removed, 'row', ',')} removed")
-    print(f"{counted(rows, 'row', ',')}, {counted(columns, 'column', ',')}: {', '.join(done)}")
-    repairs = [
-        finding_line(cleaning, step.finding)
-        if step.finding and step.op is step.finding.op
-        else f"{word(getattr(step.op, 'column', 'rows'))}: {step.op.name.replace('_', ' ')}: "
-        f"{step.effect.patch.summary()}"
-        for step in cleaning.repairs
-    ]
-    _print_lines("Repaired", repairs)
-    left = [finding_line(cleaning, finding) for finding in cleaning.findings]
-    _print_lines("Left for you", [*cleaning.broken_keys(), *left])
-    print(f"Wrote {', '.join(map(str, written))}")
+    say(f"{counted(rows, 'row', ',')}, {counted(columns, 'column', ',')}: {', '.join(done)}")
+    _print_list(cleaning, "Repaired", [step for _, step in riskiest_first(cleaning.repairs)])
+    _print_list(cleaning, "Left for you", cleaning.left)
+    _print_list(cleaning, "Problems", [problem.message for problem in cleaning.problems])
+    say(f"Wrote {', '.join(map(str, written))}")
     _print_notes(cleaning)
+
+
+def as_json(
+    file: Path, cleaning: Cleaning | None, written: Iterable[Path], error: str | None
+) -> dict[str, Any]:
+    """One file's entry in the output of `--json`. A file that was refused has no report."""
+    report = cleaning.summary() if cleaning else {}
+    status = "problems" if report.get("problems") else "ok"
+    head = {"file": str(file), "status": "failed" if error else status, "error": error}
+    return {**head, "written": [str(path) for path in written], **report}
+
+
+def check(cleaning: Cleaning, quiet: bool = False) -> bool:
+    """Prints the faults and the doubtful findings, and says whether there is no fault."""
+    with working("Checking"):
+        if error := cleaning.bench.outcome.error:
+            raise ScrubgymError(error)
+        faults: list[str | Finding | Applied] = [problem.message for problem in cleaning.problems]
+        # A cell that a rule would change is at fault, but a column that it would rename is not.
+        patches = ((step, step.effect.patch) for step in cleaning.repairs)
+        faults += [step for step, patch in patches if patch.edits or patch.removed]
+        findings = [finding for finding in cleaning.left if finding.kind in cleaning.bench.kinds]
+        faults += [f for f in findings if f.lossless or f.confidence >= SURE]
+        doubts = [finding for finding in findings if finding not in faults]
+    if not quiet:
+        _print_list(cleaning, "Faults", faults)
+        _print_list(cleaning, "Doubtful", doubts)
+        say(f"{counted(len(faults), 'fault', ',')}, {len(doubts)} doubtful")
+        _print_notes(cleaning)
+    return not faults
+
+
+def describe(cleaning: Cleaning, subject: Finding | Applied, shown: int = 2) -> str:
+    """One line for a finding or a repair, with its `shown` commonest changes."""
+    applied = cleaning.bench.trial(subject) if isinstance(subject, Finding) else subject
+    seen = preview(cleaning.document, applied, shown)
+    where = cut("+".join(map(word, seen.columns)), 80) or ("rows" if seen.removed else "table")
+    what, origin = title(seen.origin.kind), seen.origin
+    if origin.confidence is not None and not origin.lossless:
+        what += f", {int(origin.confidence * 100 + 1e-9)}% sure"
+    if origin.by_model:
+        what += f", by {origin.author}"
+    return f"{where}: {what}: {_evidence(seen, shown)}"
+
+
+def change_line(difference: Difference) -> str:
+    """Such as `"Lisbno" x2 -> "Lisbon" x41`."""
+    old, new = contrast(difference.old, difference.new, 32)
+    support = f" x{difference.support}" if difference.support else ""
+    return f"{old} x{difference.cells} -> {new}{support}"
+
+
+def _evidence(seen: Preview, shown: int) -> str:
+    parts = [listed(seen.layout, 3)] if seen.layout else []
+    parts += [change_line(difference) for difference in seen.differences[:shown]]
+    if more := seen.more + len(seen.differences[shown:]):
+        parts.append(f"+{more:,} more")
+    if seen.removed and not (seen.finding and seen.reason):
+        parts.append(f"{counted(seen.removed, 'row', ',')} removed")
+    text, reason = ", ".join(parts), cut(seen.reason, 200)
+    return f"{text} ({reason})" if text and reason else text or reason
+
+
+def _print_list(cleaning: Cleaning, heading: str, items: Sequence[str | Finding | Applied]) -> None:
+    if items:
+        lines = [i if isinstance(i, str) else describe(cleaning, i) for i in items[:_LISTED]]
+        if len(items) > _LISTED:
+            lines.append(f"and {len(items) - _LISTED} more")
+        say(f"{heading}:", *(f"  {line}" for line in lines))
+
+
+def _print_notes(cleaning: Cleaning) -> None:
+    for note in cleaning.notes:
+        complain(f"warning: {note}")

@@ -1,0 +1,257 @@
+"""Reading a column's cells as its declared type, and writing them in its declared format."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from scrubgym.cleaner.habits import (
+    FileFacts,
+    Habits,
+    habits_of,
+    is_ambiguous_number,
+    number_evidence,
+    proven_mark,
+)
+from scrubgym.ops.dates import reformatted
+from scrubgym.table import Column
+from scrubgym.table.dates import (
+    ISO,
+    Moment,
+    date_orders,
+    form_order,
+    is_ambiguous_date,
+    order_proofs,
+    read_date,
+    read_serial,
+    readings,
+    separator,
+    write_date,
+)
+from scrubgym.table.numbers import (
+    Amount,
+    DecimalMark,
+    denoised,
+    read_number,
+    with_decimals,
+    write_amount,
+)
+from scrubgym.table.rules import DateOrder
+
+_SPREADSHEET_FORMAT = re.compile(
+    r"(?P<prefix>[^#0-9%.,]*)(?:#(?P<thousands>[,.'’\s])##[#0]|#*(?P<digits>0{1,40})|#+)"
+    r"(?:(?P<decimal>[.,])(?P<least>0{0,20})(?P<more>#{0,20}))?(?P<suffix>[^#0-9%.,][^#0-9%]*|\s?%|)"
+)
+_PRINTF_FORMAT = re.compile(r"(?:%|\{:)?(?P<thousands>,)?\.(?P<places>1?[0-9])f\}?")
+_EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
+_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
+_SAMPLED = 200
+
+
+class Unreadable(ValueError):
+    """A value that is not of its column's type. The message says so in a few words."""
+
+
+class Doubtful(Unreadable):
+    """A value that may be right but cannot be converted, and so is never blanked."""
+
+
+def check_date_format(form: str) -> None:
+    """Raises `ValueError` unless it is a form in which dates can be written."""
+    try:
+        if write_date(Moment(date.min, time()), form) == form:
+            raise ValueError("it has no field")
+    except ValueError as error:
+        raise ValueError(f"not a format for dates, such as {ISO}: {error}") from None
+
+
+class Dates:
+    """Converts the dates of one column, and spreadsheet serials among them.
+
+    With no `form`, a date keeps its text, and a serial takes the column's commonest form.
+    """
+
+    def __init__(
+        self, column: Column, form: str | None, order: DateOrder | None, name: str, file: FileFacts
+    ) -> None:
+        self._column, self._form, self._declared, self._epoch = column, form, order, file.epoch
+        disputed = {mark for mark, _ in order_proofs(column)}
+        earlier = file.habits.get(name, Habits()).date_orders
+        self._orders = {mark: o for mark, o in earlier.items() if mark not in disputed}
+        self._orders |= date_orders(column)
+        self.shortened: list[str] = []
+        """The values that lost a part, such as the time of day, for which the form has no place."""
+
+    def convert(self, value: str) -> str:
+        if self._form is None:
+            return value if readings(value) else self._serial(value)
+        moment = self._read(value, self._form)
+        if moment is None:
+            return value.strip()
+        moment = moment._replace(clock=moment.clock or time())
+        with suppress(ValueError):
+            return reformatted(moment, self._form)
+        try:
+            shorter = write_date(moment, self._form)
+        except ValueError:
+            raise Unreadable("not a date") from None
+        self.shortened.append(value)
+        return shorter
+
+    def measures(self, written: str) -> list[date]:
+        """The days that a converted value may stand for."""
+        if self._form and (stamp := _in_form(written, self._form)):
+            return [stamp.date()]
+        order = form_order(self._form) if self._form else self._order(written)
+        settled = read_date(written, order)
+        moments = [settled] if settled else [reading.moment for reading in readings(written)]
+        return [moment.day for moment in moments if moment.day]
+
+    def _order(self, value: str) -> DateOrder | None:
+        return self._declared or self._orders.get(separator(value))
+
+    def _read(self, value: str, form: str) -> Moment | None:
+        """What a value says, or None if it is in the form and nothing speaks against that."""
+        found = readings(value)
+        if self._declared and found and all(r.order not in (None, self._declared) for r in found):
+            raise Doubtful(f"not {self._declared.replace('_', ' ')}")
+        if moment := read_date(value, self._order(value)):
+            return moment
+        if _in_form(value, form):
+            return None
+        if is_ambiguous_date(value):
+            raise Doubtful("could be day first or month first; declare date_order")
+        if serial := read_serial(value, self._epoch):
+            return serial
+        raise Unreadable("not a date")
+
+    def _serial(self, value: str) -> str:
+        if not (moment := read_serial(value, self._epoch)):
+            raise Unreadable("not a date")
+        sample = self._column.values[:: len(self._column.values) // _SAMPLED + 1]
+        forms = Counter(found[0].form for text in sample if len(found := readings(text)) == 1)
+        for form, _ in forms.most_common(1):
+            with suppress(ValueError):
+                return reformatted(moment._replace(clock=moment.clock or time()), form)
+        return write_date(moment, f"{ISO} %H:%M:%S" if moment.clock else ISO)
+
+
+def _in_form(value: str, form: str) -> datetime | None:
+    """Reads forms that are no full date, such as `%b %Y`, which `readings` does not."""
+    try:
+        return datetime.strptime(value.strip(), re.sub("%[-^]", "%", form))
+    except (ValueError, re.error):
+        return None
+
+
+@dataclass(frozen=True)
+class NumberFormat:
+    """A spreadsheet's number format, such as `$#,##0.00`, with the marks that are to be written."""
+
+    least: int
+    most: int
+    """The fewest and the most decimal places."""
+    digits: int = 1
+    """The fewest digits before the decimal mark."""
+    decimal: DecimalMark = "."
+    thousands: str = ""
+    prefix: str = ""
+    suffix: str = ""
+
+    @classmethod
+    def parse(cls, text: str) -> "NumberFormat | None":
+        """Also reads `%.2f` and `,.2f`. Returns None for any other text."""
+        if match := _PRINTF_FORMAT.fullmatch(text):
+            places = int(match["places"])
+            return cls(places, places, thousands=match["thousands"] or "")
+        if not (match := _SPREADSHEET_FORMAT.fullmatch(text)):
+            return None
+        parts = match.groupdict("")
+        if parts["decimal"] and parts["decimal"] == parts["thousands"]:
+            return None
+        return cls(
+            least=len(parts["least"]),
+            most=len(parts["least"] + parts["more"]),
+            digits=len(parts["digits"]),
+            decimal="," if parts["decimal"] == "," or parts["thousands"] == "." else ".",
+            thousands=parts["thousands"],
+            prefix=parts["prefix"],
+            suffix=parts["suffix"],
+        )
+
+    @property
+    def unit(self) -> str:
+        return Amount("", self.prefix, self.suffix).unit
+
+    def rounded(self, number: Decimal) -> Decimal:
+        return _WIDE.quantize(number, Decimal(1).scaleb(-self.most))
+
+    def write(self, number: Decimal) -> str:
+        whole, point, part = with_decimals(f"{number.copy_abs():f}", self.least).partition(".")
+        body = write_amount(whole.zfill(self.digits) + point + part, self.decimal, self.thousands)
+        return f"{'-' * (number < 0)}{self.prefix}{body}{self.suffix}"
+
+
+class Numbers:
+    """Converts the numbers of one column. With no `form`, a number keeps its text."""
+
+    def __init__(
+        self,
+        column: Column,
+        form: NumberFormat | None,
+        mark: DecimalMark | None,
+        name: str,
+        file: FileFacts,
+        whole: bool = False,
+    ) -> None:
+        self._form, self._whole = form, whole
+        evidence, earlier = number_evidence(column), file.habits.get(name)
+        self._mark = mark or proven_mark(evidence.marks)
+        if not self._mark and not evidence.marks:
+            self._mark = (earlier and earlier.decimal) or file.decimal
+        # A format drops the column's own unit, or its only currency. Any other says something.
+        self._unit = (earlier or habits_of(column)).unit
+        others = [unit for unit in evidence.units if unit]
+        if not (self._unit or earlier) and len(others) == 1 and _is_currency(others[0]):
+            self._unit = others[0]
+        self.shortened: list[str] = []
+        """The values that were rounded."""
+
+    def convert(self, value: str) -> str:
+        amount, form = self._read(value, self._mark or "."), self._form
+        if amount is None:
+            raise Unreadable("not a number")
+        if not self._mark and is_ambiguous_number(value):
+            if form is None:
+                return value
+            raise Doubtful("could have a decimal point or a decimal comma; declare decimal")
+        number = Decimal(denoised(amount.plain))
+        if self._whole and number != number.to_integral_value():
+            raise Unreadable("not a whole number")
+        if form is None:
+            return value
+        unit = amount.unit or self._unit
+        if unit != form.unit and (form.unit == "%" or (unit and (form.unit or unit != self._unit))):
+            raise Doubtful("in another unit than the format or the column")
+        if (rounded := form.rounded(number)) != number:
+            self.shortened.append(value)
+        return form.write(rounded)
+
+    def measures(self, written: str) -> list[float]:
+        """The numbers that a converted value may stand for."""
+        marks: list[DecimalMark] = [self._mark] if self._mark else [".", ","]
+        if form := self._form:
+            written, marks = written.replace(form.prefix, "", 1), [form.decimal]
+            written = written.removesuffix(form.suffix)
+        return [float(found.plain) for mark in marks if (found := self._read(written, mark))]
+
+    def _read(self, value: str, mark: DecimalMark) -> Amount | None:
+        if _EXPONENT.fullmatch(value.strip()):
+            return Amount(f"{Decimal(value):f}")
+        return read_number(value, mark) or read_number(value, "," if mark == "." else ".")
+
+
+def _is_currency(unit: str) -> bool:
+    return bool(read_number(f"{unit}1"))

@@ -1,0 +1,134 @@
+"""How a column writes its dates and numbers, as far as its own cells prove it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from scrubgym.files.document import Document
+from scrubgym.table import Column, Table, per_column
+from scrubgym.table.dates import date_orders, readings
+from scrubgym.table.nulls import may_be_null
+from scrubgym.table.numbers import DecimalMark, is_amount, read_number
+from scrubgym.table.rules import DateOrder
+from scrubgym.table.texts import skeleton_of
+
+Content = Literal["numbers", "dates", "text", "mixed"]
+
+OUTVOTED = 4
+"""A stray proof of one reading is ignored beside this many for the other."""
+
+_SAMPLED = 200
+
+
+class Habits(BaseModel):
+    """What a recipe remembers of a column, for a later file whose own cells prove less."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    date_orders: dict[str, DateOrder] = {}
+    """By the separator of the dates."""
+    decimal: DecimalMark | None = None
+    unit: str = ""
+    """The currency or unit of most of the numbers."""
+
+
+class FileFacts(NamedTuple):
+    """What is known about a column's cells from outside the column."""
+
+    epoch: date
+    decimal: DecimalMark | None
+    """The mark of a column that proves none."""
+    habits: Mapping[str, Habits]
+
+    @classmethod
+    def of(cls, document: Document, habits: Mapping[str, Habits]) -> "FileFacts":
+        # Semicolons separate the fields where commas mark the decimals.
+        usual: DecimalMark | None = None if document.settings.separator == ";" else "."
+        return cls(document.epoch, table_decimal(document.body) or usual, habits)
+
+
+@dataclass(frozen=True)
+class NumberEvidence:
+    """Counts of a column's cells."""
+
+    marks: Counter[DecimalMark] = field(default_factory=Counter)
+    """Those that are numbers only with that decimal mark."""
+    units: Counter[str] = field(default_factory=Counter)
+    """The numbers, by their currency or unit."""
+
+
+@per_column
+def content_of(column: Column) -> Content:
+    """What most of a column holds, in whatever form, judged from evenly spaced cells."""
+    filled = np.flatnonzero(~column.nulls)
+    cells = (column[at] or "" for at in filled[:: len(filled) // _SAMPLED + 1].tolist())
+    kinds = Counter(_content(cell.strip()) for cell in cells if not may_be_null(cell))
+    return next((kind for kind, n in kinds.items() if 3 * n > 2 * kinds.total()), "mixed")
+
+
+def _content(text: str) -> Content:
+    if is_amount(text):
+        return "numbers"
+    return "dates" if readings(text) else "text"
+
+
+def is_ambiguous_number(text: str) -> bool:
+    """Whether its value depends on the decimal mark, as that of `1,250` does."""
+    point, comma = read_number(text, "."), read_number(text, ",")
+    return bool(point and comma and point.plain != comma.plain)
+
+
+def number_skeleton(text: str) -> str:
+    """With nines for digits. A leading zero stays, since `0,250` is no grouped number."""
+    lead = text.find("0") + 1
+    if lead and not text[: lead - 1].strip(" -+($€£"):
+        return text[:lead] + skeleton_of(text[lead:])
+    return skeleton_of(text)
+
+
+@per_column
+def number_evidence(column: Column) -> NumberEvidence:
+    skeletons: Counter[str] = Counter()
+    for value, count in zip(column.values, column.counts.tolist(), strict=True):
+        skeletons[number_skeleton(value)] += count
+    evidence = NumberEvidence()
+    for skeleton, count in skeletons.items():
+        point, comma = read_number(skeleton, "."), read_number(skeleton, ",")
+        if amount := point or comma:
+            evidence.units[amount.unit] += count
+        if bool(point) != bool(comma):
+            evidence.marks["." if point else ","] += count
+    return evidence
+
+
+def proven_mark(marks: Counter[DecimalMark]) -> DecimalMark | None:
+    """The decimal mark that these proofs settle on, if they do."""
+    for mark, count in marks.items():
+        if count and count >= OUTVOTED * (marks.total() - count):
+            return mark
+    return None
+
+
+def table_decimal(table: Table) -> DecimalMark | None:
+    """The decimal mark that a table's columns of numbers prove together."""
+    numeric = (column for column in table.columns.values() if content_of(column) == "numbers")
+    return proven_mark(sum((number_evidence(column).marks for column in numeric), Counter()))
+
+
+def habits_of(column: Column) -> Habits:
+    if content_of(column) == "text":
+        return Habits()
+    if content_of(column) == "dates":
+        return Habits(date_orders=dict(date_orders(column)))
+    evidence = number_evidence(column)
+    units = (unit for unit, n in evidence.units.items() if 2 * n > evidence.units.total())
+    return Habits(
+        date_orders=dict(date_orders(column)),
+        decimal=proven_mark(evidence.marks),
+        unit=next(units, ""),
+    )
