@@ -227,12 +227,3 @@ def carry_out(bench: Workbench, reply: str) -> None:
     if bench.applied and bench.applied[-1].effect.patch.added:
         bench.undo()
         bench.refuse("rows cannot be added to a user's file")
-
-
-def consult(cleaning: Cleaning, agent: Agent, progress: Progress | None = None) -> None:
-    """Lets an agent that is already loaded work with the commands of `repair`."""
-    consultant = Consultant("heuristic")
-    consultant.agent = agent
-    consultant.consult(cleaning, progress)
-    if consultant.failure:
-        raise ScrubgymError(f"the agent failed: {consultant.failure}")
