@@ -42,7 +42,9 @@ def load_pair(folder: Path) -> tuple[Table, Table]:
     """The folder's dirty table, and its clean one under the dirty table's column names."""
     if missing := [name for name in ("dirty.csv", "clean.csv") if not (folder / name).is_file()]:
         raise ScrubgymError(f"{folder} is not a pair: it has no {' and no '.join(missing)}")
-    dirty, clean = (read_table(folder / f"{n}.csv", asides=True)[0] for n in ("dirty", "clean"))
+    dirty, clean = (
+        read_table(folder / f"{n}.csv", non_data_rows=True)[0] for n in ("dirty", "clean")
+    )
     # Headers often differ between the two files; the same ones in another order are no accident.
     if len(dirty.names) == len(clean.names) and set(dirty.names) != set(clean.names):
         columns = dict(zip(dirty.names, clean.columns.values(), strict=True))

@@ -111,7 +111,8 @@ def misspellings(state: InjectionState, _: int) -> Damage:
         isolated = _isolated(column)
         for scope in scopes(state, name):
             typos: dict[str, int] = {}
-            for row in np.flatnonzero(outvoted(state, column.codes, scope.rows & isolated)):
+            exposed = outvoted(state, column.codes, scope.rows & isolated)
+            for row in np.flatnonzero(exposed).tolist():
                 typo = _misspell(state, column[row] or "")
                 if typo not in column.index and state.rng.random() < _TYPO_RATE:
                     typos.setdefault(typo, row)
