@@ -159,10 +159,11 @@ class SqlSession:
         """Takes back this session's last step that changed anything."""
         if not self._checkpoints:
             raise Mistake("there is nothing of yours to undo")
-        before = self._bench.table
-        self._go_back(self._checkpoints.pop())
-        patch = self._bench.table.changes_to(before)
-        return f"undid: {patch.summary()}" if patch else "undid the last step"
+        checkpoint = self._checkpoints.pop()
+        undone = [decision.applied for decision in self._bench.history[checkpoint.decisions :]]
+        self._go_back(checkpoint)
+        summaries = [applied.effect.patch.summary() for applied in undone if applied]
+        return f"undid: {listed(summaries)}" if summaries else "undid the last step"
 
     @contextmanager
     def step(self) -> Iterator[None]:

@@ -1,8 +1,7 @@
 """The detectors' findings as hints for a model: listed, and shown in full on request."""
 
-import json
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 
 import numpy as np
@@ -24,8 +23,8 @@ _ROWS_SHOWN = 4
 class Hints:
     """Open findings are F1, F2 and so on, and repairs that have been applied are A1, A2.
 
-    A finding keeps its label for as long as its op is the same. One that a change has altered gets
-    a new label, so an old label can never mean something that the model has not seen.
+    A finding keeps its label for as long as it would do the same. One that a change has altered
+    gets a new label, so an old label can never mean something that the model has not seen.
     """
 
     def __init__(self, cleaning: Cleaning) -> None:
@@ -84,7 +83,7 @@ class Hints:
     def _labelled(self) -> dict[str, Finding]:
         labelled = {}
         for finding in self._cleaning.findings:
-            key = json.dumps(finding.op.dump())
+            key = self._cleaning.identity(finding)
             labelled[self._labels.setdefault(key, f"F{len(self._labels) + 1}")] = finding
         return labelled
 
@@ -133,6 +132,6 @@ def _account(repair: Applied) -> str:
     )
 
 
-def _page(lines: Iterable[str], limit: int) -> list[str]:
-    lines = list(lines)
+def _page(lines: list[str], limit: int) -> list[str]:
+    """The first lines, as many as fit in `limit` characters."""
     return lines[: sum(size <= limit for size in accumulate(map(len, lines)))]
