@@ -5,9 +5,16 @@ from datasets import Dataset
 from trl import is_conversational
 
 import scrubgym
+from scrubgym.adapters.chat import conversations
+from scrubgym.agents.endpoint import Endpoint
+from scrubgym.agents.openai import RemoteModel
 from scrubgym.envs.registry import Source
 from scrubgym.runs.evaluation import evaluate
 from scrubgym.runs.plan import Plan
+from scrubgym.runs.rollout import Rollout, rollout
+from scrubgym.runs.trace import Trace
+from tests.agents.providers import choice
+from tests.endpoint import endpoint
 
 
 @pytest.fixture
@@ -41,3 +48,16 @@ def test_an_export_never_overwrites_its_own_traces(run, cli):
     before = (run / "traces.jsonl").read_bytes()
     assert cli("export", run, "-o", run / "traces.jsonl").returncode == 2
     assert (run / "traces.jsonl").read_bytes() == before
+
+
+def test_the_export_holds_the_very_messages_that_the_model_was_sent():
+    with endpoint(
+        "SELECT count(*) FROM t", choice("length", content="UPDATE t"), "submit"
+    ) as served:
+        model = RemoteModel("scripted", Endpoint(API_BASE_URL=served.url))
+        [played] = rollout([Rollout(scrubgym.make("sql_easy"), "model", 0)], model)
+    trace = Trace.model_validate_json(played.model_dump_json())
+    sent = [request["messages"] for request in served.requests]
+    [whole] = conversations([trace])
+    assert whole["messages"] == [*sent[2], {"role": "assistant", "content": "submit"}]
+    assert [row["messages"][:-1] for row in conversations([trace], per_step=True)] == sent

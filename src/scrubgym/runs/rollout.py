@@ -54,6 +54,7 @@ class Rollout:
         """Takes the reply's action and records it. A failed reply ends the episode as errored."""
         if reply.failure is not None:
             self._failure = reply.failure
+            self.env.close()
             return
         shown, self.last = self.last.text, self.env.step(reply.action)
         step = TraceStep(
@@ -95,12 +96,16 @@ def rollout(episodes: Iterable[Rollout], agent: Agent) -> Iterator[Trace]:
     """
     waiting = iter(episodes)
     live: list[Rollout] = []
-    while live := [*live, *islice(waiting, max(agent.batch_size - len(live), 0))]:
-        replies = agent.act([episode.turn() for episode in live])
-        for episode, reply in zip(live, replies, strict=True):
-            episode.play(reply)
-        yield from (episode.trace() for episode in live if episode.over)
-        live = [episode for episode in live if not episode.over]
+    try:
+        while live := [*live, *islice(waiting, agent.batch_size - len(live))]:
+            replies = agent.act([episode.turn() for episode in live])
+            for episode, reply in zip(live, replies, strict=True):
+                episode.play(reply)
+            yield from (episode.trace() for episode in live if episode.over)
+            live = [episode for episode in live if not episode.over]
+    finally:
+        for episode in live:
+            episode.env.close()
 
 
 def follow(
