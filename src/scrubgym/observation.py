@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 
 class Observation(BaseModel):
-    """Complete without the history: a policy needs nothing else to choose its next action."""
+    """What a policy chooses from. Outside a conversation, it is complete without the history."""
 
     model_config = ConfigDict(frozen=True)
 

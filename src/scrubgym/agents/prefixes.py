@@ -150,13 +150,13 @@ def _grouped(branches: list[tuple[_Path, int]]) -> Iterator[list[tuple[_Path, in
         for start in range(len(whole) - count, len(whole), _QUERIES_PER_BLOCK):
             path = whole[: start + _QUERIES_PER_BLOCK]
             new, previous = len(path) - start, run[-1][0][: len(path)] if run else path[:0]
-            shared = np.count_nonzero(path[: len(previous)] == previous)
+            shared = int(np.count_nonzero(path[: len(previous)] == previous))
             wasted = queries * (len(path) - shared) + new * (keys - shared)
             if run and wasted > _BLOCK_COST + _GATHER_COST * shared:
                 yield run
                 run, keys, queries, shared = [], 0, 0, 0
             run.append((path, new))
-            keys, queries = keys + len(path) - int(shared), queries + new
+            keys, queries = keys + len(path) - shared, queries + new
     yield run
 
 
@@ -188,7 +188,7 @@ class _Layout:
         if self.memory is None:
             # At once, since the backward pass of each selection fills a whole tensor.
             keys = [block.keys for block in self.blocks]
-            return fresh.index_select(0, torch.cat(keys)).split(list(map(len, keys)))  # type: ignore[no-any-return,no-untyped-call]
+            return fresh.index_select(0, torch.cat(keys)).split(list(map(len, keys)))  # type: ignore[no-any-return]
         end = self.first + len(fresh)
         store = self.memory.get(layer, fresh[:0])
         if len(store) < end:
@@ -213,7 +213,7 @@ def _attend(
     fresh = torch.cat([key[0].to(value.dtype).transpose(0, 1), value[0].transpose(0, 1)], dim=1)
     sizes = [len(block.mask) for block in layout.blocks]
     scaled = query[0].float() * scaling
-    *queries, padding = scaled.split([*sizes, len(fresh) - sum(sizes)], dim=1)  # type: ignore[no-untyped-call]
+    *queries, padding = scaled.split([*sizes, len(fresh) - sum(sizes)], dim=1)
     gathered = layout.gather(module.layer_idx, fresh)
     outputs = []
     # In single precision, since the blocks' shapes vary. Written out, since the fused kernel's

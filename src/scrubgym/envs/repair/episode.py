@@ -12,7 +12,7 @@ from scrubgym.envs.repair.policies import POLICIES
 from scrubgym.envs.repair.probes import PROBES
 from scrubgym.envs.repair.view import PairView, RepairView
 from scrubgym.table import Table
-from scrubgym.truth.grader import Score, score
+from scrubgym.truth.grader import Score, score, shares_restored
 from scrubgym.truth.instance import Task, Truth
 from scrubgym.truth.pairs import score_pair
 from scrubgym.workbench import INSTRUCTIONS, Workbench, WorkbenchObservation
@@ -55,7 +55,10 @@ class RepairEpisode(Episode[Command]):
 
     def grade(self) -> Grade:
         result = self.score(self.table)
-        return Grade(result.improvement, result.success, result.metrics)
+        metrics = dict(result.metrics)
+        if self.truth.faults:
+            metrics |= shares_restored(self.truth, self.table, self.bench.flags)
+        return Grade(result.improvement, result.success, metrics)
 
     def oracle(self) -> Iterator[Action]:
         return oracle(self.bench, self.truth, self.score, self.budget_left)
