@@ -59,6 +59,7 @@ def test_a_merged_cell_says_how_far_a_label_reaches(read):
         "Note: provisional, see annex, page 3\n\n",
         "Source: ONS,2024\nUnit: EUR,net\n,,\n",
         "Sales,,March\n,,\n",
+        "# Exported in March\n",
         "Exported by:,Ann,\n,,\n",
     ],
 )
@@ -77,6 +78,7 @@ def test_a_note_that_is_set_apart_is_not_the_header(read, above):
         (",Staff list,\nname,city,land\nBo,Bern,CH\nCy,Graz,AT\n", 2),
         ("Sales,,\nland,2024-01,2024-02\nCH,1,2\n", 2),
         (",,Contact,\nid,name,phone,mail\n1,Ann,x,y\n", 2),
+        ("who,scores,,\nname,math,art,music\nAnn,1,2,3\n", 2),
         ("Staff list\n\nage\n3\n4\n5\n", 3),
     ],
 )

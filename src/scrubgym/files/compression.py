@@ -52,6 +52,7 @@ def unpack(content: bytes, suffix: str) -> tuple[bytes, str]:
         raise
     except Exception:  # Each library has errors of its own.
         raise ScrubgymError(f"it is not a whole {suffix} file; it may be cut short") from None
+    limits.ROW_EXPANSION.check(unpacked.getvalue().count(b"\n"), len(content))
     return unpacked.getvalue(), inner
 
 

@@ -49,9 +49,9 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
     first_rows = sample(text[start : start + 2**20], found, padded)
     width = _width(names, first_rows[: SAMPLE_ROWS // 2])
     limits.COLUMNS.check(width)
-    body = None if padded else _read_regular(text[start:], found, width)
+    body = None if padded else _read_regular(text[start:], found, width, len(content))
     if body is None:
-        body = pl.concat(_batches(_even_rows(rows, found, width), width))
+        body = pl.concat(_batches(_even_rows(rows, found, width, len(content)), width))
     _check_named(names, body, len(top))
 
     grid = Grid(top, header, list(map(text_column, body)), header.stop + np.arange(len(body)), {})
@@ -78,7 +78,9 @@ def _width(header: Row, rows: list[list[str]]) -> int:
     return usual if usual >= named and len(header) not in widths else len(header)
 
 
-def _read_regular(text: str, settings: ReadSettings, width: int) -> pl.DataFrame | None:
+def _read_regular(
+    text: str, settings: ReadSettings, width: int, file_bytes: int
+) -> pl.DataFrame | None:
     """The rows as Polars reads them, if they are well-formed: it pads a short row in silence."""
     separator = re.escape(settings.separator or ",")
     field = f'[^"\\r\\n{separator}]*+'
@@ -90,19 +92,21 @@ def _read_regular(text: str, settings: ReadSettings, width: int) -> pl.DataFrame
         return None
     if text[0] in "\ufeff\r\n":  # Polars would skip these.
         return None
-    limits.check_shape(text.count("\n"), width, len(text))
+    limits.check_shape(text.count("\n"), width, file_bytes)
     return pl.read_csv(
         text.encode(), has_header=False, separator=settings.separator or ",", schema=_schema(width)
     )
 
 
-def _even_rows(rows: Rows, settings: ReadSettings, width: int) -> Iterator[list[str]]:
+def _even_rows(
+    rows: Rows, settings: ReadSettings, width: int, file_bytes: int
+) -> Iterator[list[str]]:
     """Each row at the table's width. One that does not have it may be shifted, so it is refused."""
     for count, row in enumerate(rows):
         if len(row) == width:
             yield row
             continue
-        limits.check_shape(count, width, len(rows.text))
+        limits.check_shape(count, width, file_bytes)
         spare = filled(row[width:])
         if filled(row) and (spare or not settings.ragged) and not _in_footer(rows, settings):
             raise ScrubgymError(_uneven(rows, len(row), width, spare > 0))

@@ -16,9 +16,10 @@ from scrubgym.files.settings import ReadSettings
 from scrubgym.table import Column, Patch, Rows, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.frames import from_series
+from scrubgym.table.rules import SPREADSHEET_EPOCH
 from scrubgym.wording import quote
 
-EPOCH_1900 = dt.date(1899, 12, 30)
+EPOCH_1900 = SPREADSHEET_EPOCH
 EPOCH_1904 = dt.date(1904, 1, 1)
 
 
@@ -88,7 +89,7 @@ class Document:
         ids, columns = np.unique(self.non_data_rows), []
         for name in table.names:
             origin = name if origins is None else origins.get(name)
-            if origin in self.table.columns:
+            if origin is not None and origin in self.table.columns:
                 columns.append(self.table[origin].take(ids))
             else:
                 columns.append(Column.of([None] * len(ids)))

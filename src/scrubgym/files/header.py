@@ -109,6 +109,8 @@ class _FirstRows:
         first, full = self.first, self.full
         if full == first or full - 1 not in self.rows:
             return full
+        if all(row[0].startswith("# ") for number, row in self.rows.items() if number < full):
+            return full
         figures = [cell for cell in self.rows[full] if FIGURE.fullmatch(cell)]
         if self._labels_digits(full) and not figures:
             return full
@@ -186,8 +188,10 @@ class _FirstRows:
         digits = self._labels_digits(lower)
         if number >= self.full:
             return any(digits.issuperset(group) for group in wide)
-        if not merges and (all(upper[: filled(upper)]) or (wide == groups[:1] and upper[0])):
-            return False  # A title and a remark, or a caption and its value.
+        dated = all(upper[: filled(upper)]) and _DIGIT.search("".join(upper))
+        split = len(self.rows[number]) < len(self.rows[lower])
+        if not merges and (dated or split or (wide == groups[:1] and upper[0])):
+            return False  # A caption and its value, or a title that holds a comma or a remark.
         if digits and (merges or len(wide) > 1):
             return True
         raise ScrubgymError(

@@ -48,6 +48,7 @@ class Expansion(NamedTuple):
 
 UNPACKING = Expansion(20_000_000, 100, "unpacked bytes")
 CELL_EXPANSION = Expansion(3_000_000, 10, "cells, empty ones included,")
+ROW_EXPANSION = Expansion(1_500_000, 2, "rows")
 TEXT_EXPANSION = Expansion(1_000_000_000, 100, "characters, repeats included,")
 
 
@@ -57,4 +58,5 @@ def check_shape(rows: int, columns: int, file_bytes: int | None = None) -> None:
     subject = f"its table of {rows:,} rows and {columns:,} columns"
     CELLS.check(rows * columns, subject)
     if file_bytes is not None:
+        ROW_EXPANSION.check(rows, file_bytes)
         CELL_EXPANSION.check(rows * columns, file_bytes, subject)

@@ -41,8 +41,8 @@ class Anchors:
         for table in map(self._package.tree, self._package.linked(self._part, "table")):
             old = Area.of(move.sheet, table.get("ref"))
             new = self._grown(old)
-            columns, renamed = table.find("{*}tableColumns"), {}
-            kept = {}
+            columns, kept = table.find("{*}tableColumns"), {}
+            renamed: dict[str, str | None] = {}
             for number, column in enumerate(list(columns), old.left):
                 columns.remove(column)
                 if move.columns.drops(number):

@@ -191,7 +191,7 @@ def _stored(value: Any, text: str | None, number_format: str | None, epoch: dt.d
             number, number_format or (GENERAL if plain else _number_format(value, text))
         )
     if _is_serial(value, epoch):
-        serial = to_excel(value, _midnight(epoch))
+        serial = to_excel(value, _midnight(epoch))  # type: ignore[no-untyped-call]
         return StoredCell(serial, number_format or _date_format(value, text or ""))
     if text and number_format and _format_kind(number_format) == "code":
         digits = re.sub("[^0-9]", "", text)
