@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -35,7 +36,7 @@ def test_a_table_that_is_in_both_folders_is_kept_out_of_train(tmp_path):
     )
 
 
-def test_an_unreadable_table_is_passed_over_with_its_cause(tmp_path):
+def test_an_unreadable_table_is_passed_over_with_its_cause(tmp_path, caplog):
     write(tmp_path / "train/good.csv", "a,b\n1,2\n")
     write(tmp_path / "train/bad.csv", "")
     write(tmp_path / "train/README.md", "No table.")
@@ -43,6 +44,9 @@ def test_an_unreadable_table_is_passed_over_with_its_cause(tmp_path):
     assert names(corpus, "train") == ["good"]
     assert list(corpus.unreadable("train")) == ["bad.csv"]
     assert "it is empty" in corpus.unreadable("train")["bad.csv"]
+    for seed in range(2):
+        assert len(list(corpus.tables("train", random.Random(seed)))) == 1
+    assert caplog.text.count("bad.csv: it is empty") == 1
 
 
 def test_a_folder_without_tables_is_refused(tmp_path):

@@ -95,9 +95,12 @@ def test_a_tables_own_exceptions_are_left_out_of_its_instances():
 
 
 @pytest.mark.parametrize("kind", INCIDENTS)
-def test_an_incident_is_taken_back_by_its_repair(kind):
+def test_an_incident_is_shown_by_its_query_and_taken_back_by_its_repair(kind):
     task, truth = instance([kind], mined())
     assert [incident.kind for incident in truth.incidents] == [kind]
+    (incident,) = truth.incidents
+    shown = {cell for row in run_sql(task.table, incident.evidence).results[0].rows for cell in row}
+    assert shown and (not incident.columns or not incident.signs or shown & set(incident.signs))
     assert grade_incidents(task.table, truth, task.table).improvement == 0
     assert grade_incidents(task.table, truth, repaired(task.table, truth)).improvement == 1
 

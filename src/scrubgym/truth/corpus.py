@@ -1,5 +1,6 @@
 """Folders of real tables, their splits, and the tidying that comes before any injection."""
 
+import logging
 import re
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -20,8 +21,9 @@ _TABLES_KEPT = 256
 _TEST_SHARE = 0.25
 _SUFFIXES = frozenset(
     {".csv", ".tsv", ".tab", ".txt", ".json", ".jsonl", ".ndjson", ".parquet", ".pq"}
-    | {".xlsx", ".xlsm"}
+    | {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods", ".feather", ".arrow", ".gz"}
 )
+"""Those of tables, some of which the reader refuses with a reason. Other files are ignored."""
 # Part of the tasks' definition, and so apart from what the cleaner takes for a null.
 _NULL_TOKENS = re.compile(r"(?i:#?n/a|n\.a\.|<na>|[(<]?null[)>]?|\\n)|NaN|nan|NAN|")
 _DOUBTFUL_TOKENS = re.compile(r"(?i)na|none|nil|missing|unknown|[-–—?.*]+")
@@ -79,6 +81,7 @@ class Corpus:
         if not folder.is_dir():
             raise ScrubgymError(f"the corpus {folder} is not a folder")
         self.folder = folder
+        self._reported: set[TableFile] = set()
         self.is_flat = not any((folder / split).is_dir() for split in SPLITS)
         if self.is_flat:
             self._files = dict.fromkeys(SPLITS, _table_files(folder))
@@ -89,11 +92,18 @@ class Corpus:
             raise ScrubgymError(f"the corpus {folder} holds no table: no file in it is {formats}")
 
     def tables(self, split: Split, rng: Random | None = None) -> Iterator[TableFile]:
-        """The readable tables of a split, by name or else shuffled. Each is read in its turn."""
+        """The readable tables of a split, by name or else shuffled for a draw.
+
+        Each is read in its turn. A draw warns, once, of a file that cannot be read.
+        """
         files = self._files[split]
         for file in rng.sample(files, len(files)) if rng else files:
-            if isinstance(file.digest, str) and self._belongs(file.digest, split):
-                yield file
+            if isinstance(file.digest, str):
+                if self._belongs(file.digest, split):
+                    yield file
+            elif rng and file not in self._reported:
+                self._reported.add(file)
+                logging.getLogger("scrubgym").warning("warning: passed over: %s", file.digest)
 
     def unreadable(self, split: Split) -> dict[str, str]:
         """By file name, why a file that may belong to the split is passed over."""

@@ -50,8 +50,17 @@ def _labels(state: InjectionState) -> list[str]:
     )
 
 
-def _counts(name: str) -> str:
-    return f"SELECT {identifier(name)}, count(*) FROM t GROUP BY 1 ORDER BY 1 LIMIT 60"
+def _near_pairs(name: str) -> str:
+    """The clauses that pair each value `a` with a commoner one `b`, one edit away."""
+    counts = f"(SELECT {identifier(name)} v, count(*) n FROM t GROUP BY 1)"
+    return (
+        f"FROM {counts} a, {counts} b WHERE a.n < b.n AND abs(length(a.v) - length(b.v)) < 2 "
+        "AND damerau_levenshtein(a.v, b.v) = 1"
+    )
+
+
+def _near_spellings(name: str) -> str:
+    return f"SELECT * {_near_pairs(name)} ORDER BY ALL LIMIT 30"
 
 
 def _from_lookup(name: str, lookup: str) -> str:
@@ -96,7 +105,7 @@ def misspelt_label(state: InjectionState, _: int) -> Damage:
                     "misspelt_label",
                     (name,),
                     f"{scope.wording}, {quote(right)} in {name} was spelt {quote(wrong)}.",
-                    _counts(name),
+                    _near_spellings(name),
                     f"UPDATE t SET {sql} = {literal(right)} WHERE {sql} = {literal(wrong)}",
                     signs=(wrong,),
                 )
@@ -117,15 +126,10 @@ def misspellings(state: InjectionState, _: int) -> Damage:
                 if typo not in column.index and state.rng.random() < _TYPO_RATE:
                     typos.setdefault(typo, row)
             if is_evident(state, hits := np.isin(state.table.ids, list(typos.values()))):
-                counts = f"(SELECT {identifier(name)} v, count(*) n FROM t GROUP BY 1)"
-                lookup = (
-                    f"SELECT a.v wrong, min(b.v) fixed FROM {counts} a, {counts} b WHERE a.n = 1 "
-                    "AND b.n > 1 AND abs(length(a.v) - length(b.v)) < 2 "
-                    "AND damerau_levenshtein(a.v, b.v) = 1 GROUP BY 1"
-                )
+                lookup = f"SELECT a.v wrong, min(b.v) fixed {_near_pairs(name)} GROUP BY 1"
                 description = f"{scope.wording}, {name} was typed by hand, with typos."
-                repair = _from_lookup(name, lookup)
-                incident = Incident("misspellings", (name,), description, _counts(name), repair)
+                evidence, repair = _near_spellings(name), _from_lookup(name, lookup)
+                incident = Incident("misspellings", (name,), description, evidence, repair)
                 return strike(state, incident, hits, {name: list(typos)})
     return Damage()
 
@@ -185,7 +189,11 @@ def _lose(
             lookup = f"SELECT {sql} wrong, min({own}) fixed FROM t WHERE {own} <> {sql} GROUP BY 1"
             description = f"{scope.wording}, {name} {cause}."
             repair = _from_lookup(name, lookup)
-            incident = Incident(kind, (name,), description, _counts(name), repair, of_form=True)
+            evidence = (
+                f"SELECT list(DISTINCT {own} ORDER BY {own}), count(*) FROM t GROUP BY {sql} "
+                f"HAVING count(DISTINCT {own}) > 1 ORDER BY 1 LIMIT 30"
+            )
+            incident = Incident(kind, (name,), description, evidence, repair, of_form=True)
             return strike(state, incident, hits, {name: column.take(hits).map(lossy)})
     return Damage()
 
