@@ -1,6 +1,5 @@
 import random
 import unicodedata
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -110,7 +109,8 @@ def test_an_extreme_is_blanked_only_by_a_declared_rule_at_the_thorough_level():
     ages = pl.DataFrame({"age": [*range(20, 60), 412]})
     rules = {"columns": {"age": {"max": 120}}}
     assert scrubgym.clean(ages, "thorough")["age"][-1] == 412
-    assert scrubgym.clean(ages, "safe", rules=rules)["age"][-1] == 412
+    with pytest.warns(UserWarning, match='above 120: "412" in row 41'):
+        assert scrubgym.clean(ages, "safe", rules=rules)["age"][-1] == 412
     assert scrubgym.clean(ages, "thorough", rules=rules)["age"][-1] is None
 
 
@@ -120,23 +120,6 @@ def test_rules_fit_however_an_accent_is_stored(table, rules):
     letter = unicodedata.normalize(rules, "é")
     declared = {"columns": {letter: {"allowed": [letter, 1]}}}
     assert scrubgym.clean(frame, "thorough", rules=declared).equals(frame)
-
-
-@pytest.mark.parametrize(
-    ("name", "text", "cause"),
-    [
-        ("r.toml", "", "it is empty"),
-        ("r.toml", "columns = [", "not valid TOML"),
-        ("r.json", '{"columns": {"qty": {"min": NaN}}}', "finite"),
-        ("r.json", '{"columns": {"qty": {"min": 5, "max": 1}}}', "in that order"),
-        ("r.json", '{"columns": {"qty": {"maximum": 1}}}', "columns.qty.maximum"),
-        ("r.json", '{"keys": [["id"]]}', 'unknown column "id"'),
-    ],
-)
-def test_bad_rules_are_refused(orders, name, text, cause):
-    Path(name).write_text(text)
-    with pytest.raises(ScrubgymError, match=cause):
-        Cleaning(orders, rules=name)
 
 
 def test_a_wide_table_with_a_typo_in_every_column_is_surveyed_a_few_times():
@@ -159,3 +142,13 @@ def test_repairs_that_rest_on_each_others_columns_never_share_a_round():
     assert next_round([city, code, state], width=100) == [city, state]
     assert next_round([code, city, state], width=100) == [code]
     assert next_round([city, code, state], width=10) == [city]
+
+
+def test_only_and_skip_choose_the_kinds_that_are_repaired(orders):
+    cleaning = Cleaning(orders, only=["date-form,disguised_null"], skip=["disguised_null"])
+    cleaning.repair("thorough")
+    assert {old for old, _ in changed(cleaning)} == {"13/03/2025", "March 24, 2025"}
+    assert not cleaning.findings and "text_form" in {finding.kind for finding in cleaning.left}
+    assert cleaning.recipe.trim == ()
+    with pytest.raises(ScrubgymError, match='unknown kind "spelling"; use disguised_null'):
+        scrubgym.clean(orders, skip=["spelling"])

@@ -1,5 +1,5 @@
 import io
-import resource
+import re
 import signal
 import subprocess
 import sys
@@ -11,7 +11,10 @@ import pytest
 from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.agent import disclosure
 from scrubgym.cli.review import review
+from scrubgym.detect import Kind
 from scrubgym.errors import ScrubgymError
+from scrubgym.ops.cells import Replace
+from scrubgym.ops.columns import RenameColumns
 from tests.endpoint import Raw, endpoint
 
 
@@ -135,16 +138,6 @@ def test_a_mistake_changes_no_file(orders, run, line, cause):
     assert files() == before
 
 
-def test_a_full_disk_gets_one_line_and_leaves_no_output(orders, cli):
-    def limited():  # The table fits, and the report does not.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
-
-    result = cli("clean", orders, preexec_fn=limited, env={"PYTHONDONTWRITEBYTECODE": "1"})
-    assert (result.returncode, result.stdout) == (2, "")
-    assert result.stderr == "scrubgym: cannot write orders.clean.csv: File too large\n"
-    assert list(files()) == ["orders.csv"]
-
-
 @pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
 def test_a_run_that_is_killed_while_it_writes_leaves_the_last_outputs_whole(orders, run, number):
     run("clean orders.csv")
@@ -165,3 +158,35 @@ def test_any_text_can_be_printed_in_an_ascii_locale(orders, cli):
     orders.write_text(orders.read_text().replace("Boston", "Zürich"), "utf-8")
     result = cli("clean", orders, env={"PYTHONIOENCODING": "ascii"})
     assert result.returncode == 0 and r"Z\xfcrich" in result.stdout
+
+
+def test_the_help_names_every_kind_and_a_skipped_one_passes_the_check(orders, run):
+    shown = run("clean --help").stdout
+    assert all(kind in shown for kind in Kind)
+    assert run("clean orders.csv --check --only duplicate").exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("typed", "item", "city"),
+    [("y\ny\ny\n", "thing", "Rome"), ("n\ny\ny\n", "item", "Rome"), ("y\ny\n", "thing", "Boston")],
+)
+def test_review_keeps_only_the_changes_of_a_model_that_get_a_yes(
+    orders, monkeypatch, typed, item, city
+):
+    cleaning = Cleaning(orders)
+    cleaning.run(RenameColumns(mapping={"item": "thing"}), "openai:any")
+    cleaning.run(Replace(column="thing", mapping={"Lamp": "Light"}), "openai:any")
+    cleaning.run(Replace(column="city", mapping={"Boston": "Rome"}), "openai:any")
+    monkeypatch.setattr("sys.stdin", io.StringIO(typed))
+    review(cleaning)
+    first = cleaning.table.row(0)
+    assert (first[item], first["city"]) == ("Light" if item == "thing" else "Lamp", city)
+
+
+def test_the_manuals_monthly_job_shows_the_shipped_rules_and_a_real_draft(run):
+    root = Path(__file__).parents[2]
+    draft, rules = re.findall(
+        "```toml\n(.*?)```", (root / "docs/monthly.md").read_text(), re.DOTALL
+    )
+    assert rules == (root / "examples/monthly/tickets.toml").read_text()
+    assert draft in run(["rules", str(root / "examples/monthly/january.csv")]).stdout

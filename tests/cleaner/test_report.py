@@ -1,9 +1,13 @@
+import contextlib
 import html
+import io
 import re
 
 import polars as pl
 
 from scrubgym.cleaner import Cleaning
+from scrubgym.cli.outcome import describe, print_outcome
+from scrubgym.ops.cells import Replace
 
 
 def words(page):
@@ -35,3 +39,36 @@ def test_a_users_text_stays_text_and_nothing_is_loaded():
     for page in (before, cleaning.report()):
         assert not re.search(r"<(script|img|link)|url\(", page)
         assert words(page).count(markup) >= 4
+
+
+def test_the_riskiest_repairs_come_first_in_the_console_and_the_report(orders):
+    cleaning = Cleaning(orders)
+    cleaning.repair()
+    cleaning.accept(next(finding for finding in cleaning.findings if finding.columns == ("city",)))
+    cleaning.run(Replace(column="item", mapping={"Lamp": "Light"}), "openai:any", "one name")
+    with contextlib.redirect_stdout(io.StringIO()) as console:
+        print_outcome(cleaning, [])
+    for text in (console.getvalue(), words(cleaning.report()).partition("Repairs made")[2]):
+        assert text.index("openai:any") < text.index("Portlnad") < text.index("DENVER")
+
+
+def test_the_report_lists_every_change_up_to_its_limit(monkeypatch):
+    names = [f"n{at} " for at in range(600)]
+    cleaning = Cleaning(pl.DataFrame({"name": names, "city": [" Bern"] * 40 + ["Bern"] * 560}))
+    cleaning.repair()
+    page = words(cleaning.report())
+    assert all(f"{name}·" in page for name in names)
+    assert ", ".join(map(str, range(1, 41))) in page
+    monkeypatch.setattr("scrubgym.cleaner.report.CELLS_LISTED", 140)
+    page = words(cleaning.report())
+    assert "And 500 more, all in the change log" in page and "38, 39, 40" in page
+
+
+def test_of_two_long_values_the_part_that_differs_is_shown():
+    old = f"{'start ' * 100}recieved{' end' * 100}"
+    cleaning = Cleaning(pl.DataFrame({"text": [old]}))
+    repair = cleaning.run(Replace(column="text", mapping={old: old.replace("ie", "ei")}))
+    page = re.sub("</?mark>", "", cleaning.report())
+    for text in (describe(cleaning, repair), page):
+        assert "start recieved end" in text and "start received end" in text
+        assert "start " * 20 not in text

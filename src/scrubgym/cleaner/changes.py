@@ -57,10 +57,11 @@ def change_log(document: Document, steps: Sequence[Applied]) -> pl.DataFrame:
     parts = [pl.DataFrame(schema=_SCHEMA)]
     for step, applied in enumerate(steps, 1):
         patch = applied.effect.patch
-        lines = [(c.name, c.name, None, "column_dropped") for c in patch.dropped_columns]
+        lines: list[tuple[str, str | None, str | None, str]] = []
+        lines += [(c.name, c.name, None, "column_dropped") for c in patch.dropped_columns]
         lines += [(c.name, None, c.name, "column_added") for c in patch.added_columns]
-        renames = [(old, old, new, "column_renamed") for old, new in patch.renames]
-        whole = [(step, None, *line) for line in (*lines, *renames)]
+        lines += [(old, old, new, "column_renamed") for old, new in patch.renames]
+        whole = [(step, None, *line) for line in lines]
         parts.append(pl.DataFrame(whole, schema=_SCHEMA, orient="row"))
         for edit, repair in _entries(applied):
             rows = pl.Series("row", row_numbers(document, edit.rows))

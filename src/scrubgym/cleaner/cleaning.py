@@ -270,9 +270,11 @@ class Cleaning:
 
         Returns their paths in that order.
         """
-        outputs, document = Outputs.beside(Path(output), self._inputs), self.document
+        outputs, document = Outputs.beside(Path(output), self._inputs, recipe=recipe), self.document
         self.check_rules()
         self._ending = outputs.ending
+        if self.typed and not self._replay and outputs.ending.lower().startswith((".csv", ".tsv")):
+            self.note(f"{outputs.ending} has no types; for those, write .parquet or .xlsx")
         with outputs.drafts(recipe, [self.path] if self.path else []) as drafts:
             self.note(
                 *write_document(document, self.table, drafts[outputs.table], **self._layout())

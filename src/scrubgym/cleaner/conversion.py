@@ -77,9 +77,10 @@ class Dates:
         self, column: Column, form: str | None, order: DateOrder | None, name: str, file: FileFacts
     ) -> None:
         self._column, self._form, self._declared, self._epoch = column, form, order, file.epoch
-        disputed = {mark for mark, _ in order_proofs(column)}
+        self._has_day = bool(re.search("%-?[dj]", form or ""))
+        self._witnessed = {mark for mark, _ in order_proofs(column)}
         earlier = file.habits.get(name, Habits()).date_orders
-        self._orders = {mark: o for mark, o in earlier.items() if mark not in disputed}
+        self._orders = {mark: o for mark, o in earlier.items() if mark not in self._witnessed}
         self._orders |= date_orders(column)
         self.shortened: list[str] = []
         """The values that lost a part, such as the time of day, for which the form has no place."""
@@ -91,14 +92,18 @@ class Dates:
         if moment is None:
             return value.strip()
         moment = moment._replace(clock=moment.clock or time())
-        with suppress(ValueError):
-            return reformatted(moment, self._form)
         try:
-            shorter = write_date(moment, self._form)
+            written = write_date(moment, self._form)
         except ValueError:
             raise Unreadable("not a date") from None
-        self.shortened.append(value)
-        return shorter
+        try:
+            reformatted(moment, self._form)
+            is_whole = not moment.day or self._has_day
+        except ValueError:
+            is_whole = False
+        if not is_whole and written != value:
+            self.shortened.append(value)
+        return written
 
     def measures(self, written: str) -> list[date]:
         """The days that a converted value may stand for."""
@@ -113,14 +118,16 @@ class Dates:
         return self._declared or self._orders.get(separator(value))
 
     def _read(self, value: str, form: str) -> Moment | None:
-        """What a value says, or None if it is in the form and nothing speaks against that."""
+        """What a value says, or None if it is in a form that only `strptime` reads."""
         found = readings(value)
         if self._declared and found and all(r.order not in (None, self._declared) for r in found):
             raise Doubtful(f"not {self._declared.replace('_', ' ')}")
+        if form.startswith("%y") and not self._declared and _in_form(value, form):
+            return None  # `readings` would take its year for a day.
         if moment := read_date(value, self._order(value)):
             return moment
-        if _in_form(value, form):
-            return None
+        if not (found and separator(value) in self._witnessed) and _in_form(value, form):
+            return read_date(value, form_order(form))
         if is_ambiguous_date(value):
             raise Doubtful("could be day first or month first; declare date_order")
         if serial := read_serial(value, self._epoch):

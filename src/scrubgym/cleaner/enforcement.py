@@ -95,6 +95,7 @@ class Enforcement:
             self.checked = self.table
             self._reshape()
         except Mistake as error:
+            self.checked = self.table
             self.error = f"the rules cannot be carried out: {error}"
 
     def _transform(self, file: Callable[[], FileFacts]) -> None:
@@ -202,7 +203,7 @@ class Enforcement:
             verb = "cut short" if rule.holds == "date" else "rounded"
             self.notes.append(
                 f"the format of {quote(name)} {verb} {counted(len(shortened), 'value', ',')}, "
-                f"such as {quote(shortened[0])} to {quote(mapping[shortened[0]])}"
+                f"such as {quote(shortened[0])} to {quote(mapping.get(shortened[0]))}"
             )
 
     def _check(self) -> None:

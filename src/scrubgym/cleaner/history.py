@@ -94,6 +94,8 @@ class FileBench(Workbench):
         self.input = document.body.apply(self._renaming.effect.patch)
         self._opaque = {precedent.renames.get(name, name) for name in document.opaque}
         super().__init__(self.input, None, BRIEF, {*keep, *self._opaque})
+        self._outcome: tuple[Table, Enforcement] | None = None
+        self._blankings: tuple[tuple[int, int], list[Finding]] | None = None
         self._redo([])
 
     @cached_property
@@ -173,9 +175,7 @@ class FileBench(Workbench):
         self.table, self.original, self.history = table, prepared.table, history
         self.file_rules, self._prepared = rules, prepared.steps
         self.rules = rules.hints(self._document.epoch)
-        self._detected = self._open = None
-        self._outcome: tuple[Table, Enforcement] | None = None
-        self._blankings: tuple[tuple[int, int], list[Finding]] | None = None
+        self._detected = self._open = self._outcome = self._blankings = None
 
     def _still_open(self, findings: list[Finding]) -> list[Finding]:
         unruled = filter(None, map(self._beside_rules, findings))

@@ -30,13 +30,18 @@ class Outputs(NamedTuple):
 
     @classmethod
     def beside(
-        cls, table: Path, inputs: Iterable[Path | None] = (), named: bool = True
+        cls,
+        table: Path,
+        inputs: Iterable[Path | None] = (),
+        named: bool = True,
+        recipe: bool = True,
     ) -> "Outputs":
         """The files that go with an output. The first of `inputs` is the one that is cleaned.
 
         They are `NAME.recipe.json` and so on or, if those belong to something else, they keep the
         output's ending: `NAME.xlsx.recipe.json`. Raises if the output is an input, cannot be
         written, or was not `named` by the user and is not this input's from an earlier run.
+        `recipe` says whether one is to be written.
         """
         _check_place(table)
         given = [*inputs]
@@ -49,7 +54,8 @@ class Outputs(NamedTuple):
             for stem in (split_name(table)[0], table.name)
         )
         for outputs in (long, short) if long.report.exists() else (short, long):
-            if outputs._are_free(source, present):
+            written = outputs[1:] if recipe else outputs[2:]
+            if outputs._are_free(source) and not any(_is_one_of(p, present) for p in written):
                 if not named and table.exists() and not outputs._came_from(source):
                     raise ScrubgymError(
                         f"cannot write {table}: it exists, and was not made from {source}; "
@@ -63,13 +69,11 @@ class Outputs(NamedTuple):
     def ending(self) -> str:
         return split_name(self.table)[1]
 
-    def _are_free(self, source: str, inputs: Sequence[Path]) -> bool:
+    def _are_free(self, source: str) -> bool:
         """Whether each side file is absent, or was written with this output by an earlier run."""
         marks = zip(self[1:], (_RECIPE, _LOG, _REPORT), strict=True)
         found = {path: mark.search(_head(path)) for path, mark in marks if path.exists()}
         if not all(found.values()):
-            return False
-        if any(_is_one_of(path, inputs) for path in (self.changes, self.report)):
             return False
         report = found.get(self.report)
         if report and report["ending"] is not None:

@@ -139,6 +139,8 @@ def _general_ops(bench: FileBench) -> Iterator[Op]:
             yield applied.op
         elif applied.effect.patch:
             op, origin = applied.op, {"scope": _scope(applied, table)}
+            if applied.kind == Kind.DUPLICATE:  # Its reason names rows of this table.
+                origin["reason"] = applied.reason
             if applied.finding and origin["scope"] == "any" and isinstance(op, Replace):
                 op = _widened(op, applied, table[op.column], after[op.column], bench) or op
             measured = {"share": round(share, 4)} if (share := share_of(applied, table)) else {}

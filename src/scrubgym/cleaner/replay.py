@@ -26,6 +26,7 @@ from scrubgym.errors import Mistake, ScrubgymError
 from scrubgym.files.document import Document, plain_name
 from scrubgym.ops import Op, Origin, ValueOp
 from scrubgym.ops.cells import Replace, SetCells
+from scrubgym.ops.columns import DropColumns, RenameColumns
 from scrubgym.ops.numbers import FormatNumbers, NumberOp
 from scrubgym.ops.rows import DropRows
 from scrubgym.ops.text import Respell, Trim
@@ -37,6 +38,7 @@ from scrubgym.table.dates import (
     order_proofs,
     separator,
 )
+from scrubgym.table.numbers import DecimalMark
 from scrubgym.wording import counted, listed, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.parts import changed_rows, rows_of
@@ -151,7 +153,11 @@ class Replay:
                 continue
             if rule.date_order and (fault := _other_order(rule.date_order, table[name], Habits())):
                 yield name, fault
-            if rule.decimal and (fault := _other_mark(rule.decimal, table[name])):
+            # With no declared mark, a column that proves its own is read with that.
+            mark = rule.decimal
+            if rule.format and rule.holds != "date" and not number_evidence(table[name]).marks:
+                mark = mark or recipe.habits.get(name, Habits()).decimal
+            if mark and (fault := self._misread_number(mark, table[name])):
                 yield name, fault
 
     def _misfit(self, op: Op, name: str) -> str | None:
@@ -167,9 +173,10 @@ class Replay:
             reads_dates = any(map(is_ambiguous_date, column_has))
             reads_numbers = any(map(is_ambiguous_number, column_has))
         else:
-            reads_dates = hasattr(op, "order") or not isinstance(op, ValueOp)
-            reads_numbers = hasattr(op, "decimal") or isinstance(op, NumberOp)
-            reads_numbers = reads_numbers or not isinstance(op, ValueOp)
+            # SQL or a plug-in's op may read either.
+            is_opaque = not isinstance(op, ValueOp | RenameColumns | DropColumns)
+            reads_dates = is_opaque or hasattr(op, "order")
+            reads_numbers = is_opaque or hasattr(op, "decimal") or isinstance(op, NumberOp)
         order = getattr(op, "order", None)
         if self.recipe.version == 1:
             if order and (proven := date_order(column)) and proven != order:
@@ -177,14 +184,14 @@ class Replay:
         elif reads_dates and (fault := _other_order(order, column, habits)):
             return fault
         mark = getattr(op, "decimal", None) or habits.decimal
-        if reads_numbers and mark and (fault := self._other_mark(mark, column)):
+        if reads_numbers and mark and (fault := self._misread_number(mark, column)):
             return fault
         writes_unit = isinstance(op, FormatNumbers) and (op.prefix or op.suffix)
         if writes_unit and habits.unit and found == "numbers" and not habits_of(column).unit:
             return f"was in {habits.unit} and is now in no unit"
         return None
 
-    def _other_mark(self, mark: str, column: Column) -> str | None:
+    def _misread_number(self, mark: str, column: Column) -> str | None:
         """Where the column itself proves no decimal mark, the rest of the file may."""
         if number_evidence(column).marks:
             return _other_mark(mark, column)
@@ -212,6 +219,8 @@ class Replay:
 
     def _compare_inputs(self) -> None:
         recipe, table = self.recipe, self.bench.input
+        if not len(table) and not self._is_own:
+            self._drift.append(Problem("drift", "", "the file has no rows"))
         if recipe.version == 1:
             if gone := [quote(name) for name in recipe.columns if name not in table.columns]:
                 self.notes.append(f"the file no longer has {listed(gone, 20)}")
@@ -350,7 +359,7 @@ def _other_order(order: str | None, column: Column, habits: Habits) -> str | Non
 def _other_mark(mark: str, column: Column) -> str | None:
     """Whether a number such as `1,250` would be read with a mark that the others speak against."""
     marks = number_evidence(column).marks
-    other = "," if mark == "." else "."
+    other: DecimalMark = "," if mark == "." else "."
     if OUTVOTED * marks[other] <= marks.total() - marks[other]:
         return None
     if doubtful := next(filter(is_ambiguous_number, column.values), None):

@@ -1,6 +1,9 @@
 """Rules from a Frictionless Table Schema, of version 1 or 2 (datapackage.org)."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
@@ -107,6 +110,9 @@ def _column_rule(field: _Field) -> tuple[dict[str, Any], list[str]]:
         form = field.format.removeprefix("fmt:")
         rule["format"] = _DEFAULT_FORMATS[field.type] if form == "default" else form
         rule["date_order"] = form_order(rule["format"])
+        for bound in {"min", "max"} & {*rule}:
+            with suppress(ValueError, re.error):  # It may be in the field's format, or in ISO.
+                rule[bound] = datetime.strptime(str(rule[bound]), rule["format"])
     elif field.format not in ("default", "any"):
         left.append(f"format {field.format}")
     if field.type == "boolean" and (field.true_values or field.false_values):

@@ -49,7 +49,7 @@ def _take_back(cleaning: Cleaning, decision_id: int) -> None:
 
     If it was the accepting of a finding, that finding is rejected, so as not to be asked again.
     """
-    [decision] = (d for d in cleaning.decisions if d.id == decision_id)
+    [decision] = (d for d in cleaning.bench.history if d.id == decision_id)
     while True:
         try:
             cleaning.take_back(decision_id)

@@ -64,7 +64,9 @@ def replay(
             outcome.say(f"{source}:")
         try:
             if source.exists():
-                Outputs.beside(target, [source, recipe, rules, *file], named=target == output)
+                Outputs.beside(
+                    target, [source, recipe, rules, *file], named=target == output, recipe=False
+                )
             with working("Replaying"):
                 cleaning = Cleaning.replayed(
                     loaded,
@@ -101,7 +103,7 @@ def _pair(text: str, known: list[str]) -> tuple[str, str]:
     pairs = [(text[:at], text[at + 1 :]) for at, letter in enumerate(text) if letter == "="]
     if not pairs:
         raise ScrubgymError(f"--rename takes NEW=OLD, and {text} has no equals sign")
-    return next((pair for pair in pairs if pair[1] in known), pairs[0])
+    return next((pair for pair in pairs if pair[1] in known or pair[0] in known), pairs[0])
 
 
 def _targets(files: list[Path], output: Path | None) -> dict[Path, Path]:
