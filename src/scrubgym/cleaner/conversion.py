@@ -14,6 +14,7 @@ from scrubgym.cleaner.habits import (
     is_ambiguous_number,
     number_evidence,
     proven_mark,
+    read_quantity,
 )
 from scrubgym.ops.dates import reformatted
 from scrubgym.table import Column
@@ -45,7 +46,7 @@ _SPREADSHEET_FORMAT = re.compile(
     r"(?:(?P<decimal>[.,])(?P<least>0{0,20})(?P<more>#{0,20}))?(?P<suffix>[^#0-9%.,][^#0-9%]*|\s?%|)"
 )
 _PRINTF_FORMAT = re.compile(r"(?:%|\{:)?(?P<thousands>,)?\.(?P<places>1?[0-9])f\}?")
-_EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
+_WEEKDAY = re.compile(r"(?i)^\s*(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? ")
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 _SAMPLED = 200
 
@@ -86,9 +87,10 @@ class Dates:
         """The values that lost a part, such as the time of day, for which the form has no place."""
 
     def convert(self, value: str) -> str:
+        bare = _WEEKDAY.sub("", value)
         if self._form is None:
-            return value if readings(value) else self._serial(value)
-        moment = self._read(value, self._form)
+            return value if readings(bare) else self._serial(value)
+        moment = self._read(bare if readings(bare) else value, self._form)
         if moment is None:
             return value.strip()
         moment = moment._replace(clock=moment.clock or time())
@@ -109,6 +111,7 @@ class Dates:
         """The days that a converted value may stand for."""
         if self._form and (stamp := _in_form(written, self._form)):
             return [stamp.date()]
+        written = _WEEKDAY.sub("", written)
         order = form_order(self._form) if self._form else self._order(written)
         settled = read_date(written, order)
         moments = [settled] if settled else [reading.moment for reading in readings(written)]
@@ -255,9 +258,7 @@ class Numbers:
         return [float(found.plain) for mark in marks if (found := self._read(written, mark))]
 
     def _read(self, value: str, mark: DecimalMark) -> Amount | None:
-        if _EXPONENT.fullmatch(value.strip()):
-            return Amount(f"{Decimal(value):f}")
-        return read_number(value, mark) or read_number(value, "," if mark == "." else ".")
+        return read_quantity(value, mark) or read_number(value, "," if mark == "." else ".")
 
 
 def _is_currency(unit: str) -> bool:

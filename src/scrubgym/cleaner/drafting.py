@@ -9,13 +9,13 @@ import numpy as np
 
 from scrubgym.cleaner.cleaning import Cleaning
 from scrubgym.cleaner.drift import evident_type, profile_of
-from scrubgym.cleaner.habits import content_of, habits_of
+from scrubgym.cleaner.habits import content_of, habits_of, read_quantity
 from scrubgym.detect import Finding, Kind
 from scrubgym.table import Column
 from scrubgym.table.dates import date_order, is_ambiguous_date, read_date
 from scrubgym.table.groups import repeats
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import plain_number, read_number
+from scrubgym.table.numbers import plain_number
 from scrubgym.wording import counted, cut
 
 _HEAD = """\
@@ -44,8 +44,8 @@ def draft_rules(cleaning: Cleaning) -> str:
     unique = (n for n, column in table.columns.items() if _is_identifier(column))
     if (key := next(unique, None)) is not None:
         lines.append(f"# keys = [[{_text(key)}]]")
-    repeated = counted(len(repeats(table.columns.values())), "row", ",")
-    lines.append(f"# drop_duplicates = true  # would remove {repeated} more")
+    repeated = counted(len(repeats(cleaning.bench.input.columns.values())), "row", ",")
+    lines.append(f"# drop_duplicates = true  # the file has {repeated} like an earlier one")
     lines.append('# missing = ["n/a", "-"]  # in every column')
     lines.append(f"# sql = [{_text(_example_sql(table.names[0]))}]")
     findings = cleaning.findings
@@ -54,7 +54,7 @@ def draft_rules(cleaning: Cleaning) -> str:
         if column.values and name not in cleaning.bench.keep:
             own = [finding for finding in findings if finding.columns == (name,)]
             lines += _type_lines(column, cleaning.bench.input[name])
-            lines += _value_lines(column, own)
+            lines += _value_lines(column, own, cleaning.bench.input[name])
     return "\n".join(lines) + "\n"
 
 
@@ -88,7 +88,7 @@ def _type_lines(column: Column, as_read: Column) -> Iterator[str]:
             yield from (f"# min = {min(days)}", f"# max = {max(days)}")
     elif content == "numbers":
         mark = habits_of(column).decimal
-        amounts = [amount for value in sample if (amount := read_number(value, mark or "."))]
+        amounts = [amount for value in sample if (amount := read_quantity(value, mark or "."))]
         if tag == "text" and all(plain_number(value) is not None for value in column.values):
             yield 'type = "text"  # codes, which a number would change'
         elif amounts:
@@ -102,12 +102,15 @@ def _type_lines(column: Column, as_read: Column) -> Iterator[str]:
             yield from (f"# min = {min(values):.15g}", f"# max = {max(values):.15g}")
 
 
-def _value_lines(column: Column, findings: list[Finding]) -> Iterator[str]:
+def _value_lines(column: Column, findings: list[Finding], as_read: Column) -> Iterator[str]:
     """Suggestions for `missing` and `map` from the findings, and the checks that would hold."""
     changes = [(finding.kind, change) for finding in findings for change in finding.changes]
     markers = [c.old for kind, c in changes if kind == Kind.DISGUISED_NULL and c.old]
     markers = [*dict.fromkeys([*markers, *filter(may_be_null, column.values)])][:_LISTED]
-    if markers:
+    blanked = [v for v in as_read.values if v.strip() and may_be_null(v) and v not in column.index]
+    if blanked and evident_type(column) != "text":  # The type holds only without these.
+        yield f"missing = {_texts(blanked)}"
+    elif markers:
         yield f"# missing = {_texts(markers)}"
     mapping = {c.old: c.new for kind, c in changes if kind in _RESPELLINGS and c.old and c.new}
     if pairs := [f"{_key(old)} = {_text(new)}" for old, new in mapping.items()][:_LISTED]:

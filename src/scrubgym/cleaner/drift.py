@@ -16,6 +16,7 @@ from scrubgym.cleaner.habits import (
     habits_of,
     is_ambiguous_number,
     number_skeleton,
+    read_quantity,
 )
 from scrubgym.cleaner.rejections import value_form
 from scrubgym.cleaner.rules import FileColumnRule
@@ -26,9 +27,11 @@ from scrubgym.table.numbers import DecimalMark, numbers, plain_number, read_numb
 from scrubgym.table.rules import CellType
 
 _MOST_VALUES = 100
+_FEW_VALUES = 12
 _SAMPLED = 2000
 _FEWEST = 5
 _OTHER_SCALE = 10
+_SIGNED_EXPONENT = re.compile(r"[eE][-+]")
 _ZERO_LED = re.compile(r"-?0[0-9]")
 _LONGEST_INTEGER = 15
 """A spreadsheet keeps no more digits, and a longer run of them is nearly always a code."""
@@ -75,7 +78,7 @@ def _by_form(column: Column) -> dict[str | None, list[str]]:
     for skeleton, values in _by_skeleton(column).items():
         form = next(filter(None, map(value_form, values[:3])), None)
         # Whether a number is grouped or has decimals follows from its size, so it is no new form.
-        if amount := read_number(skeleton, mark or "."):
+        if amount := read_quantity(skeleton, mark or "."):
             grouped = amount.thousands and not amount.unit and mark != ","
             form = form if grouped else f"numbers like {amount.prefix}9{amount.suffix}"
         groups.setdefault(form, []).extend(values)
@@ -89,7 +92,13 @@ def evident_type(column: Column) -> Tag:
     if content_of(column) not in ("numbers", "dates"):
         return "text"
     patterns, mark = _by_skeleton(column), habits_of(column).decimal
-    amounts = [read_number(skeleton, mark or ".") for skeleton in patterns]
+    # Without a sign, an exponent may be part of a code, as in `12E3`.
+    amounts = [
+        read_quantity(skeleton, ".")
+        if _SIGNED_EXPONENT.search(skeleton)
+        else read_number(skeleton, mark or ".")
+        for skeleton in patterns
+    ]
     if all(a and not a.unit and not _ZERO_LED.match(a.plain) for a in amounts):
         doubtful = (s for s in patterns if plain_number(s) is None and is_ambiguous_number(s))
         if any(s.startswith(("+", "(")) for s in patterns) or (not mark and any(doubtful)):
@@ -141,21 +150,23 @@ def profile_of(column: Column) -> Profile:
         empty=int(column.nulls.sum()),
         type=evident_type(column),
         forms=tuple(sorted(filter(None, forms))),
-        values=tuple(sorted(texts)) if _is_closed(column, texts, bool(forms)) else None,
+        values=tuple(sorted(texts)) if _is_closed(column, texts) else None,
         sizes=(sizes.min(), float(np.median(sizes)), sizes.max()) if len(sizes) else None,
     )
 
 
-def _is_closed(column: Column, texts: list[str], among_others: bool) -> bool:
+def _is_closed(column: Column, texts: list[str]) -> bool:
     """Whether a like file is expected to hold no other text.
 
     By the Good-Turing estimate, it brings about as many new ones as were seen just once here.
+    A column of a few categories is watched even so, since a new one matters to what reads it.
     """
     if len(texts) > _MOST_VALUES or not column.values:
         return False
     once = sum(column.counts[column.index[text]] == 1 for text in texts)
-    recur = among_others or 2 * len(texts) <= column.counts.sum()
-    return bool(recur and once <= 1)
+    filled = column.counts.sum()
+    is_categorical = len(texts) <= min(_FEW_VALUES, filled / 2)
+    return bool(is_categorical or (once <= 1 and filled > 1))
 
 
 def _sizes(column: Column) -> Floats:

@@ -1,9 +1,11 @@
 """How a column writes its dates and numbers, as far as its own cells prove it."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
+from decimal import Decimal
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +15,7 @@ from scrubgym.files.document import Document
 from scrubgym.table import Column, Table, per_column
 from scrubgym.table.dates import date_orders, readings
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import DecimalMark, is_amount, read_number
+from scrubgym.table.numbers import Amount, DecimalMark, is_amount, read_number
 from scrubgym.table.rules import DateOrder
 from scrubgym.table.texts import skeleton_of
 
@@ -23,6 +25,7 @@ OUTVOTED = 4
 """A stray proof of one reading is ignored beside this many for the other."""
 
 _SAMPLED = 200
+_EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
 
 
 class Habits(BaseModel):
@@ -75,6 +78,13 @@ def _content(text: str) -> Content:
     if is_amount(text):
         return "numbers"
     return "dates" if readings(text) else "text"
+
+
+def read_quantity(text: str, mark: DecimalMark) -> Amount | None:
+    """Like `read_number`, for a column that is known to hold numbers: there `1e-05` is no code."""
+    if _EXPONENT.fullmatch(text.strip()):
+        return Amount(f"{Decimal(text):f}")
+    return read_number(text, mark)
 
 
 def is_ambiguous_number(text: str) -> bool:

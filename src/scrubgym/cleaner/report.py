@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
 from typing import TYPE_CHECKING, Any
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, StrictUndefined, Template
 from markupsafe import Markup, escape
 from rapidfuzz.distance import Levenshtein
 
@@ -35,6 +36,14 @@ _UNSEEN = re.compile(
 )
 
 
+@cache
+def _template() -> Template:
+    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    environment.filters["count"] = "{:,}".format
+    environment.filters["counted"] = lambda count, noun: counted(count, noun, ",")
+    return environment.from_string((files("scrubgym.cleaner") / "report.html").read_text("utf-8"))
+
+
 def render_report(cleaning: "Cleaning", ending: str | None) -> str:
     """`ending` is that of the output beside which the page is saved."""
     bench, document, steps = cleaning.bench, cleaning.document, cleaning.repairs
@@ -50,11 +59,7 @@ def render_report(cleaning: "Cleaning", ending: str | None) -> str:
         for number, step in riskiest_first(steps)
     ]
     offers = (preview(document, bench.trial(f), _SHOWN) for f in left[:_FINDINGS_LISTED])
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters["count"] = "{:,}".format
-    environment.filters["counted"] = lambda count, noun: counted(count, noun, ",")
-    page = environment.from_string((files("scrubgym.cleaner") / "report.html").read_text("utf-8"))
-    return page.render(
+    return _template().render(
         name=cleaning.path.name if cleaning.path else "data frame",
         ending=ending,
         version=version("scrubgym"),
