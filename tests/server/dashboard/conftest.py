@@ -23,19 +23,39 @@ def browser():
         yield playwright.chromium.launch(executable_path=program, args=quiet)
 
 
-@pytest.fixture(scope="module")
-def url(tmp_path_factory):
-    """A server with an evaluation, in which a model answered with markup, and a training log."""
+def _model(observation):
+    """Looks once and gives up, thinking aloud in markup."""
+    action = "submit" if "looked" in observation else "Let me see.\n```sql\nSELECT 1 AS looked\n```"
+    return f"<think>{MARKUP}</think>{action}"
+
+
+@pytest.fixture(scope="session")
+def runs(tmp_path_factory):
+    """An evaluation, two copies of it that were killed, and a training run."""
     runs = tmp_path_factory.mktemp("dashboard") / "runs"
-    with endpoint(MARKUP, "submit") as model, pytest.MonkeyPatch.context() as patch:
+    with endpoint(_model) as model, pytest.MonkeyPatch.context() as patch:
         for name, value in model.env.items():
             patch.setenv(name, value)
-        agents = ("heuristic", "openai:dashboard")
-        evaluate(Plan(sources=(Source("repair_easy"),), agents=agents, episodes=1), runs / "first")
-    (logs := runs / "trained/logs").mkdir(parents=True)
+        agents = ("oracle", "openai:dashboard")
+        evaluate(Plan(sources=(Source("sql_easy"),), agents=agents, episodes=3), runs / "first")
+    lines = (runs / "first/traces.jsonl").read_text().splitlines(keepends=True)
+    for name, kept in {
+        "killed": lines[:4],
+        "unborn": [],
+        "trained/eval/warm-up-0": lines[3:],
+        "trained/eval/GRPO-0": lines[3:],
+    }.items():
+        shutil.copytree(runs / "first", runs / name)
+        (runs / name / "traces.jsonl").write_text("".join(kept))
+    (logs := runs / "trained/logs").mkdir()
     steps = [{"step": 1, "loss": 2.0}, {"step": 2, "loss": 1.0}]
     (logs / "sft.json").write_text(json.dumps({"format": 1, "steps": steps}))
-    with threaded(runs=(runs,)) as address:
+    return runs
+
+
+@pytest.fixture(scope="module")
+def url(runs):
+    with threaded(runs=(runs, runs.parent / "not made yet")) as address:
         yield address
 
 
@@ -45,12 +65,12 @@ def visit(browser):
     faults = []
     with browser.new_context() as context:
 
-        def open_tab(url, view="play"):
+        def open_tab(url, address=""):
             page = context.new_page()
             page.set_default_timeout(60_000)
             page.on("pageerror", lambda error: faults.append(error))
             page.on("request", lambda sent: url in sent.url or faults.append(sent.url))
-            page.goto(f"{url}/#{view}")
+            page.goto(f"{url}/#{address}")
             return Screen(page).settled()
 
         yield open_tab

@@ -2,6 +2,9 @@
 
 MARKUP = '<img src=x onerror="document.title=1">'
 
+_SETTLED = """() => document.querySelector('section:not([hidden])[aria-busy=false]')?.id
+    === `${location.hash.match(/\\w+/)?.[0] ?? 'play'}-view`"""
+
 
 class Screen:
     def __init__(self, page):
@@ -11,17 +14,28 @@ class Screen:
         return self.page.locator(selector)
 
     def settled(self):
-        self.page.wait_for_function("() => !document.querySelector('[aria-busy=true]')")
+        self.page.wait_for_function(_SETTLED)
         return self
 
+    def button(self, name, within="body"):
+        return self[within].get_by_role("button", name=name, exact=True).first
+
     def press(self, name, within="body"):
-        self[within].get_by_role("button", name=name, exact=True).first.click()
+        self.button(name, within).click()
         return self.settled()
 
-    def start(self, task, seed=0):
-        self["[name=task_id]"].select_option(task)
-        self["[name=seed]"].fill(str(seed))
-        return self.press("Reset")
+    def pick(self, label, option):
+        self[f"select[data-key={label}]"].select_option(option)
+        return self.settled()
+
+    def enter(self, selector, text, key="Enter"):
+        self[selector].fill(text)
+        self[selector].press(key)
+        return self.settled()
+
+    def reload(self):
+        self.page.reload()
+        return self.settled()
 
     def choose(self, name, content):
         self["#file"].set_input_files({"name": name, "mimeType": "text/csv", "buffer": content})
@@ -31,3 +45,13 @@ class Screen:
         with self.page.expect_download() as started:
             self.press(button)
         return started.value.suggested_filename, started.value.path().read_text()
+
+    def lose_next_answer(self, pattern):
+        """The request reaches the server, but its answer never comes back."""
+        self.page.route(pattern, lambda route: (route.fetch(), route.abort()), times=1)
+
+    def hold_next_request(self, pattern):
+        """Gives a list, which then holds the request until its `continue_` is called."""
+        held = []
+        self.page.route(pattern, lambda route: held.append(route), times=1)
+        return held

@@ -3,130 +3,294 @@
 import json
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
+from filelock import FileLock
 from playwright.sync_api import expect
 
 import scrubgym
-from scrubgym.runs.rollout import Game, rollout
+from scrubgym.runs.folder import RunFolder
+from scrubgym.runs.rollout import Rollout, rollout
 from scrubgym.runs.roster import load_agent
 from scrubgym.server.settings import MAX_UPLOAD_BYTES
-from tests.server.dashboard.screen import MARKUP
+from tests.server import toy
+from tests.server.dashboard.screen import MARKUP, Screen
 from tests.servers import threaded
 
-TASKS = [
-    "repair_easy",
-    "task_1_easy",
-    "null_hunter",
-    "easy_missing_values",
-    "basic_tabular_cleaning",
-]
-TOWNS = ["Lisbon", "Coimbra"] * 20 + ["Lisbno", "Coimbar"]
-MESSY = "id,town\n" + "".join(f"{n},{town}\n" for n, town in enumerate(TOWNS))
+REPAIR = "play?task=repair_medium&seed=1"
+EDITOR = "#command-line textarea"
+TOWNS = ["Lisbon", "Coimbra"] * 20 + [" Lisbon", "Coimbra "]
+MESSY = "id,town,team,note\n" + "".join(
+    f"{n},{town},{' ' * (n == 3)}red,fine{' ' * (n == 5)}\n" for n, town in enumerate(TOWNS)
+)
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_auto_play_is_the_heuristics_episode_and_the_truth_shows_only_after_it(visit, url, task):
-    env = scrubgym.make(task)
-    (trace,) = rollout([Game(env, "heuristic", 1)], load_agent("heuristic", env.preset))
-    tab = visit(url).start(task, seed=1)
-    expect(tab["#verdict"]).to_be_hidden()
-    tab.press("Auto play")
-    expect(tab["#verdict"]).to_contain_text("0 damaged" if task != "task_1_easy" else "damaged")
-    expect(tab["#figures"]).to_contain_text(f"{trace.total_reward:+.3f}")
-    assert tab["#model-text"].text_content() == trace.steps[-1].text
-    assert tab["#rewards rect"].count() == sum(len(step.components) for step in trace.steps)
+def steps_taken(tab):
+    left, budget = tab["#figures b >> nth=1"].text_content().split(" of ")
+    return int(budget) - int(left)
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_the_form_offers_only_actions_that_the_environment_knows(visit, url, task):
-    tab = visit(url).start(task)
-    verbs = tab["#action-form select"].first.locator("option").all_inner_texts()
-    env = scrubgym.make(task)
-    schema = json.dumps(env.preset.episode.action_model.model_json_schema())
-    assert len(verbs) >= 6
-    assert [verb for verb in verbs if verb not in schema + env.instructions] == []
+def cleaning(visit, url):
+    return visit(url, "clean").choose("towns.csv", MESSY.encode())
 
 
-def test_the_form_the_command_line_and_one_click_each_take_a_step(visit, url):
-    tab, other = visit(url).start("repair_easy", 1), visit(url).start("repair_easy", 1)
-    tab["#action-form select"].first.select_option("set")
-    tab["#play-grid tbody tr >> nth=2 >> td >> nth=1"].click()
-    tab["#action-form [name=value]"].fill(MARKUP)
-    tab.press("Send")
-    expect(tab["#play-grid tbody tr >> nth=2 >> td.changed"]).to_contain_text(MARKUP)
-    tab["[name=command]"].fill("dance")
-    tab["[name=command]"].press("Enter")
-    expect(tab["#response"]).to_contain_text("no command found")
-    tab["#cues button"].first.focus()
-    tab.page.keyboard.press("Enter")
-    expect(tab["#response"]).to_contain_text("apply 1")
-    expect(tab["#figures"]).to_contain_text("9 of 12")
-    expect(other.press("Auto step")["#figures"]).to_contain_text("11 of 12")
+def answer(tab, verb, column):
+    return tab["#findings li"].filter(has=tab[f"code:text-is('{column}')"]).get_by_text(verb)
 
 
-def test_a_run_is_browsed_with_two_agents_on_one_seed(visit, url):
-    tab = visit(url, "runs")
-    expect(tab["#run-summary tbody tr"]).to_have_count(2)
-    first = scrubgym.make("repair_easy").reset(seed=0, split="test")
-    assert tab["article >> nth=1 >> pre"].all_text_contents() == [first.text, MARKUP]
-    expect(tab.press("Next step")["article >> nth=1 >> .wrote"]).to_have_text("submit")
-    tab["#run"].select_option("runs/trained")
-    expect(tab["figure"]).to_contain_text("Warm-up loss")
-    expect(tab["figure circle"]).to_have_count(2)
-
-
-def test_a_file_goes_from_upload_to_download(visit, url):
-    tab = visit(url, "clean").choose("towns.csv", MESSY.encode())
-    tab.press("Accept all that is sure")
-    expect(tab["#file-head"]).to_contain_text("2 cells changed")
-    tab.press("Undo").press("Accept only Lisbno")
-    expect(tab["#file-grid"]).to_contain_text("1 row changed")
-    tab.press("Reject Typo town")
-    expect(tab["#findings"]).to_contain_text("0 open findings")
-    expect(tab.press("Last rows")["#file-grid td.changed"]).to_have_text("Lisbno Lisbon")
-    assert tab.download("Cleaned file") == ("towns.clean.csv", MESSY.replace("Lisbno", "Lisbon"))
-    assert len(json.loads(tab.download("Recipe")[1])["ops"]) == 1
-    assert "Lisbno" in tab.download("Report")[1]
-
-
-def test_markup_stays_text_and_a_phone_needs_no_sideways_scrolling(visit, url):
+def test_the_page_opens_on_sql_and_an_episode_ends_with_its_incidents(visit, url):
     tab = visit(url)
-    tab.page.set_viewport_size({"width": 360, "height": 740})
-    plain = MARKUP.replace('"', "'")
-    for view in ("Play", "Runs", "Clean"):
-        tab.page.get_by_role("link", name=view).click()
-        expect(tab[f"#{view.lower()}-view"]).to_be_visible()
-        if view == "Clean":
-            tab.choose(f"{plain}.csv", f"id,{plain}\n1,{plain}\n2, {plain}\n".encode())
-        assert tab.settled().page.evaluate("document.documentElement.scrollWidth") <= 360
-    for part in ("#file-head h2", "#file-grid thead", "#file-grid tbody", "#findings"):
-        expect(tab[part]).to_contain_text(plain)
+    expect(tab["#figures"]).to_contain_text("sql_medium, seed 0")
+    env = scrubgym.make("sql_medium")
+    env.reset(seed=0)
+    column = env.episode.table.names[1]
+    tab.enter(EDITOR, "SELECT NULL AS a, '' AS b, count(*) AS n FROM t", "Control+Enter")
+    expect(tab["#response td"]).to_have_text(["NULL", "empty", str(len(env.episode.table))])
+    tab.enter(EDITOR, f"""UPDATE t SET "{column}" = '{MARKUP}' WHERE _row < 2""", "Control+Enter")
+    expect(tab["#play-grid td.changed ins"]).to_have_text([MARKUP] * 2)
+    tab.press("Undo").enter(EDITOR, "SELEC 1", "Control+Enter")
+    expect(tab[EDITOR]).to_have_value("SELEC 1")
+    expect(tab["#verdict"]).to_be_hidden()
+    tab.press("Submit")
+    expect(tab["#verdict .incidents li .heading > b"]).to_have_text(
+        [incident.kind.replace("_", " ") for incident in env.episode.score().restored]
+    )
+    expect(tab["#verdict .incidents li >> nth=0"]).to_contain_text("0% restored")
     assert tab["main img"].count() == 0
 
 
-def test_a_refused_upload_says_why_and_keeps_the_open_file(visit, url, tmp_path):
-    tab = visit(url, "clean").choose("towns.csv", MESSY.encode())
+def test_auto_play_is_the_heuristics_episode_of_the_task_that_was_just_chosen(visit, url):
+    tab = visit(url, "play?task=sql_easy&seed=1")
+    for task in ("null_hunter", "task_1_easy"):
+        env = scrubgym.make(task)
+        (trace,) = rollout([Rollout(env, "heuristic", 1)], load_agent("heuristic", env.preset))
+        tab["[name=task_id]"].select_option(task)
+        tab.press("Auto play")
+        expect(tab["#figures"]).to_contain_text(f"{trace.total_reward:+.3f}")
+        expect(tab["#verdict"]).to_be_visible()
+        assert tab["#model-text"].text_content() == trace.steps[-1].text
+        assert tab["#rewards rect"].count() == sum(len(step.components) for step in trace.steps)
+
+
+def test_the_form_keeps_the_clicked_cell_and_can_empty_it(visit, url):
+    tab = visit(url, REPAIR)
+    tab["#play-grid tbody tr >> nth=2 >> td >> nth=1"].click()
+    tab["#action-form select"].first.select_option("set")
+    tab.press("Send")
+    expect(tab["#play-grid tbody tr >> nth=2 >> td >> nth=1 >> ins"]).to_have_text("empty")
+    tab.enter("#command-line input", "dance")
+    expect(tab["#response"]).to_contain_text("no command found")
+
+
+def test_an_episode_outlasts_reload_back_and_sharing_in_one_session(visit):
+    with threaded(max_sessions=2) as url:
+        tab = visit(url, REPAIR).press("Auto step")
+        seen, address = tab["#model-text"].text_content(), urlsplit(tab.page.url).fragment
+        assert "seed=1" in address and "step=1" in address
+        assert tab.reload()["#model-text"].text_content() == seen
+        tab.page.get_by_role("link", name="API").click()
+        tab.page.wait_for_url("**/docs")
+        tab.page.go_back()
+        assert steps_taken(tab.settled().press("Reset")) == 0
+        tab.page.go_back()
+        expect(tab["#model-text"]).to_have_text(seen)
+        # The second and last place on the server is still free.
+        assert visit(url, address)["#model-text"].text_content() == seen
+
+
+def test_a_double_click_or_a_double_enter_is_one_action(visit, url):
+    tab = visit(url, REPAIR)
+    tab["#cues button"].first.dblclick()
+    assert steps_taken(tab.settled()) == 1
+    # The second half may come after the answer, when another button is in the same place.
+    tab.page.mouse.down(click_count=2)
+    tab.page.mouse.up(click_count=2)
+    assert steps_taken(tab.settled()) == 1
+    tab["#cues button"].first.focus()
+    keys = tab.page.context.new_cdp_session(tab.page)
+    for seconds in (0, 0.2):
+        enter = {"key": "Enter", "text": "\r", "timestamp": 2e9 + seconds}
+        keys.send("Input.dispatchKeyEvent", {"type": "keyDown", **enter})
+        assert steps_taken(tab.settled()) == 2
+    tab = cleaning(visit, url)
+    tab["#findings"].get_by_text("Accept").first.dblclick()
+    expect(tab.settled()["#tabs"]).to_contain_text("Decisions (1)")
+
+
+def test_a_failed_request_is_sent_again_once_and_the_pickers_stay_true(visit, url):
+    tab = visit(url, REPAIR)
+    tab.lose_next_answer("**/board?*")
+    tab["#cues button"].first.click()
+    assert steps_taken(tab.settled().press("Try again")) == 1
+    tab.page.route("**/board?*", lambda route: route.abort(), times=1)
+    tab["[name=seed]"].fill("2")
+    tab["[name=seed]"].blur()
+    expect(tab["#message"]).to_contain_text("does not answer")
+    expect(tab["[name=seed]"]).to_have_value("1")
+    expect(tab.press("Try again")["#figures"]).to_contain_text("seed 2")
+    expect(tab["[name=seed]"]).to_have_value("2")
+
+
+def test_a_plug_in_is_played_with_no_view_of_its_own_behind_a_password_prompt(browser):
+    with threaded(toy.tasks(), token="sesame") as url, browser.new_context() as context:
+        page, asked = context.new_page(), []
+        session = context.new_cdp_session(page)
+
+        def type_password(prompt):
+            asked.append(prompt["authChallenge"]["scheme"])
+            typed = {"response": "ProvideCredentials", "username": "me", "password": "sesame"}
+            reply = {"requestId": prompt["requestId"], "authChallengeResponse": typed}
+            session.send("Fetch.continueWithAuth", reply)
+
+        session.on("Fetch.authRequired", type_password)
+        session.on(
+            "Fetch.requestPaused",
+            lambda sent: session.send("Fetch.continueRequest", {"requestId": sent["requestId"]}),
+        )
+        session.send("Fetch.enable", {"handleAuthRequests": True})
+        page.goto(url)
+        tab = Screen(page).settled().press("Auto play")
+        expect(tab["#verdict"]).to_contain_text("outcome")
+        assert asked == ["basic"]
+
+
+def test_two_agents_are_compared_step_by_step_and_the_address_keeps_the_place(visit, url, runs):
+    tab = visit(url, "runs?run=runs/first")
+    traces = list(RunFolder(runs / "first").traces())
+    differing = [t.seed for t in traces if t.agent != "oracle" and not t.success]
+    tab.pick("Show", "success differs")
+    expect(tab["#run-episodes tbody th"]).to_have_text(list(map(str, differing)))
+    tab.press(str(differing[-1]), "#run-episodes").press("Next step")
+    for again in (tab.press("Refresh"), tab.reload()):
+        expect(again["#run-steps h2"]).to_have_text(f"Seed {differing[-1]}")
+        expect(again["article >> nth=1 >> .current .wrote"]).to_have_text("submit")
+    model = tab["article >> nth=1"]
+    expect(model.locator(".chip")).to_have_text(["1 SELECT 1 AS looked", "2 submit"])
+    expect(model.locator(".thread .wrote")).to_have_count(2)
+    expect(model).to_contain_text(MARKUP)
+    tab.press("First difference: step 1")
+    expect(model.locator(".chip.fork")).to_have_attribute("aria-pressed", "true")
+    tab.press("Next step")
+    model.get_by_role("link", name="Play from here").click()
+    expect(tab["#response th"]).to_have_text("looked")
+
+
+def test_a_run_says_how_far_it_is_and_a_training_run_sets_its_phases_side_by_side(visit, url, runs):
+    tab = visit(url, "runs?run=runs/killed")
+    expect(tab["#run-state"]).to_contain_text("stopped before its end4 of 6 episodes")
+    expect(tab["#run-summary"]).to_contain_text("over oracle, on 1 seed")
+    with FileLock(runs / "unborn/.lock"):
+        tab["#run"].select_option("runs/unborn")
+        expect(tab["#run-state"]).to_contain_text("running0 of 6 episodesNothing has been")
+    tab["#run"].select_option("runs/trained")
+    expect(tab["figure"]).to_contain_text("SFT step")
+    assert sorted(tab.settled()["article b"].all_text_contents()) == ["GRPO", "warm-up"]
+
+
+def test_a_finding_shows_its_evidence_and_any_decision_can_be_taken_back(visit, url):
+    tab = cleaning(visit, url)
+    answer(tab, "Evidence", "town").click()
+    expect(tab["#pane .group del mark"]).to_have_text(["·", "·"])
+    expect(tab["#pane tr.supporting td.supporting"]).to_have_text(["Lisbon"] * 2 + ["Coimbra"] * 2)
+    tab["#pane .group >> nth=0"].get_by_text("Accept").click()
+    answer(tab.settled(), "Reject", "team").click()
+    tab.settled().press("Accept all lossless").press("Undo").press("Decisions (2)")
+    expect(tab["#pane .badge"]).to_have_text(["rejected", "accepted"])
+    tab["#pane"].get_by_text("Take back").last.click()
+    expect(tab.settled()["#pane .badge"]).to_have_text(["rejected"])
+    tab.press("Accept all lossless")
+    cleaned = MESSY.replace(" Lisbon", "Lisbon").replace("a ,", "a,").replace("fine ", "fine")
+    assert tab.download("Cleaned file") == ("towns.clean.csv", cleaned)
+
+
+def test_a_persons_own_repairs_go_into_the_recipe(visit, url):
+    tab = cleaning(visit, url).press("Table").enter("#pane [name=row]", "42")
+    tab["#pane tr.sought td >> nth=3"].click()
+    tab.enter("#cell-editor input", "odd").enter("#pane [name=search]", "ODD")
+    expect(tab["#pane tbody th"]).to_have_text(["42"])
+    tab["#pane td >> nth=1"].click()
+    tab.press("Merge spellings…")["#pane label.value"].nth(1).click()
+    tab.enter("#pane [name=into]", "Lisboa")
+    tab["#pane [name=rename]"].fill("city")
+    tab.press("Set rules").press("SQL")
+    tab.enter("#sql-form textarea", "UPDATE t SET team = 'blue' WHERE id = '0'", "Control+Enter")
+    expect(tab["#pane td.changed"]).to_have_text("red → blue")
+    expect(tab["#tabs"]).to_contain_text("Decisions (3)")
+    recipe = json.loads(tab.press("Apply").download("Recipe")[1])
+    assert [op["op"] for op in recipe["ops"]] == ["set", "replace", "sql"]
+    assert recipe["ops"][1]["mapping"] == {" Lisbon": "Lisboa", "Lisbon": "Lisboa"}
+    assert recipe["rules"]["columns"]["town"]["rename"] == "city"
+    assert tab.download("Cleaned file")[1].startswith("id,city,team,note\n0,Lisboa,blue,fine\n")
+
+
+def test_a_click_during_a_save_waits_its_turn_and_the_page_stays_where_it_is(visit, url):
+    tab = cleaning(visit, url)
+    tab.page.set_viewport_size({"width": 360, "height": 400})
+    held = tab.hold_next_request("**/file/decisions?*")
+    answer(tab, "Accept", "town").click()
+    answer(tab, "Reject", "note").click()
+    tab.page.evaluate("scrollTo(0, 200)")
+    held[0].continue_()
+    assert tab.settled().page.evaluate("scrollY") == 200
+    expect(tab.press("Decisions (2)")["#pane .badge"]).to_have_text(["rejected", "accepted"])
+
+
+def test_a_refused_upload_keeps_the_open_file_and_reading_again_asks_first(visit, url, tmp_path):
+    tab = cleaning(visit, url)
     expect(tab.choose("empty.csv", b"")["#message"]).to_contain_text("is empty")
     with (huge := tmp_path / "huge.csv").open("wb") as file:
         file.truncate(MAX_UPLOAD_BYTES + 1)
     tab["#file"].set_input_files(huge)
     expect(tab["#message"]).to_contain_text("over the limit")
-    expect(tab.press("Accept all that is sure")["#file-head"]).to_contain_text("2 cells changed")
-    tab.choose("short.csv", b"a,b,c\n1,2,3\n4,5\n6,7,8\n")
+    expect(tab.press("Accept all lossless")["#file-head"]).to_contain_text("4 cells changed")
+    tab.choose("short.csv", b"a,b,c\n1,2,3\n4,5\n6,7, 8\n")
     expect(tab["#message"]).to_contain_text("--ragged")
     tab["[name=ragged]"].check()
-    expect(tab.press("Read again")["#file-head"]).to_contain_text("3 rows")
-    expect(tab["#message"]).to_be_hidden()
+    expect(tab.press("Read again").press("Accept all lossless")["#file-head"]).to_contain_text(
+        "1 cell"
+    )
+    questions = []
+    tab.page.once("dialog", lambda asked: (questions.append(asked.message), asked.dismiss()))
+    expect(tab.press("Read again")["#file-head"]).to_contain_text("1 cell changed")
+    assert "1 decision" in questions[0]
+    tab.page.go_back()
+    expect(tab["#file-head"]).to_contain_text("4 cells changed")
 
 
-def test_the_page_outlives_its_server(visit):
+def test_work_outlives_the_server_a_lost_answer_and_a_file_saved_again(visit, tmp_path):
+    (file := tmp_path / "towns.csv").write_text(MESSY)
     with threaded() as url:
-        player = visit(url)
-        cleaner = visit(url, "clean").choose("towns.csv", MESSY.encode())
-        cleaner.press("Accept only Lisbno")
+        player, cleaner = visit(url, REPAIR).press("Auto step"), visit(url, "clean")
+        cleaner["#file"].set_input_files(file)
+        cleaner.settled().lose_next_answer("**/file/decisions?*")
+        answer(cleaner, "Accept", "team").click()
+        answer(cleaner.settled().press("Try again"), "Accept", "note").click()
+        expect(cleaner.settled().reload()["#tabs"]).to_contain_text("Decisions (2)")
+    file.write_text("saved,again\n")
     expect(player.press("Auto step")["#message"]).to_contain_text("does not answer")
     with threaded(port=urlsplit(url).port):
-        expect(player.press("Try again")["#message"]).to_contain_text("expired")
-        expect(player.press("Start again").press("Auto step")["#figures"]).to_contain_text("11 of")
-        expect(cleaner.press("Undo")["#message"]).to_contain_text("expired")
-        expect(cleaner.press("Restore my work")["#file-head"]).to_contain_text("1 cell changed")
+        assert steps_taken(player.press("Try again")) == 2
+        cleaned = MESSY.replace(" red", "red").replace("fine ", "fine")
+        assert cleaner.press("Cleaned file").download("Restore my work")[1] == cleaned
+        key = urlsplit(cleaner.page.url).fragment.split("file=")[1].split("&")[0]
+        emptied = {"params": {"name": "towns.csv"}, "headers": {"X-Session-Id": key}}
+        httpx.put(f"{url}/file", content=MESSY, trust_env=False, **emptied)
+        expect(cleaner.reload()["#file-head"]).to_contain_text("2 cells changed")
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_markup_stays_text_and_no_view_needs_sideways_scrolling(visit, url, width):
+    tab = visit(url)
+    tab.page.set_viewport_size({"width": width, "height": 740})
+    plain = MARKUP.replace('"', "'")
+    for view in ("Play", "Runs", "Clean"):
+        tab.page.get_by_role("link", name=view, exact=True).click()
+        if view == "Runs":
+            gain = tab.settled()["td[data-label='paired gain'] >> nth=1"].bounding_box()
+            assert gain["x"] + gain["width"] <= width
+        if view == "Clean":
+            tab.settled().choose(f"{plain}.csv", f"id,{plain}\n1,{plain}\n2, {plain}\n".encode())
+        assert tab.settled().page.evaluate("document.documentElement.scrollWidth") <= width
+    for part in ("#file-head h2", "#pane thead", "#pane tbody", "#findings", "#kept"):
+        expect(tab[part]).to_contain_text(plain)
+    assert tab["main img"].count() == 0

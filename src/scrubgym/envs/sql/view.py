@@ -46,8 +46,8 @@ class SqlView(View["SqlEpisode"]):
             about = incident.kind, incident.columns, incident.description, incident.share
             incidents.append(IncidentReport(*about, restored, missed))
         judged: dict[str, Judged] = {"repaired": [], "missed": []}
-        for spot, names in kinds.items():
-            judged["missed" if spot in wrong else "repaired"].append((spot, ", ".join(names)))
+        for faulty, names in kinds.items():
+            judged["missed" if faulty in wrong else "repaired"].append((faulty, ", ".join(names)))
         judged["damaged"] = [(spot, None) for spot in score.damaged_cells]
         verdict = self.verdict_of(judged, tables)
         # Cells of added rows and columns count too, though they have no place in the clean table.

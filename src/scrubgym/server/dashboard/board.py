@@ -1,31 +1,79 @@
-"""The episode in play, as a person looks at it."""
+"""The episode in play, as a person looks at it. All of it comes from the environment's view."""
 
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
-from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Request
+from pydantic import BaseModel, Field, ValidationError
 
-from scrubgym.envs.datacentric.episode import DatacentricEpisode
-from scrubgym.envs.records.episode import RecordsEpisode
-from scrubgym.envs.records.issues import FIRST_RECORD
-from scrubgym.server.dashboard.cues import Cue, cues, suspects
-from scrubgym.server.dashboard.pages import Page, Wanted, Window, page
-from scrubgym.server.dashboard.verdict import Group, describe, judge, located
+from scrubgym.client.wire import Reset
+from scrubgym.envs.episode import Episode
+from scrubgym.envs.view import (
+    Controls,
+    Gauge,
+    Group,
+    IncidentReport,
+    Printout,
+    Region,
+    Suggestion,
+    Verdict,
+)
+from scrubgym.errors import invalid
+from scrubgym.server.dashboard.pages import Page, Wanted, Window, edited, page
+from scrubgym.server.messages import read_json
 from scrubgym.server.plain import Answer, Caller
 from scrubgym.server.session import PublicState, Session
 
 router = APIRouter(tags=["Dashboard"])
 
+_OPENING_TASK = "sql_medium"
+
+
+class Destination(BaseModel):
+    """An episode, named by its instance and the actions taken in it."""
+
+    reset: Reset
+    actions: list[Any] = []
+    auto: bool = Field(False, description="Whether the heuristic then takes one more step.")
+
+
+class PlayedStep(BaseModel):
+    action: Any
+    reward: float
+    components: dict[str, float]
+    error: str | None
+    printouts: Sequence[Printout]
+
 
 class Board(BaseModel):
     state: PublicState
+    content_hash: str
     brief: str
+    instructions: str
+    controls: Controls
+    opening: Sequence[Printout] = Field(description="Empty unless `PUT /board` began the episode.")
     last: Answer
-    table: Page = Field(description="`changed` marks what the last step did.")
-    cues: list[Cue]
-    classes: dict[str, int] | None = Field(description="In `datacentric`, each one's usable rows.")
-    verdict: dict[str, Group] | None = Field(description="Null until the episode is over.")
+    steps: list[PlayedStep] = Field(description="Those that were taken through `PUT /board`.")
+    table: Page = Field(description="`changed` marks what the last step did, `edited` any step.")
+    cues: list[Suggestion]
+    gauges: Mapping[str, Sequence[Gauge]]
+    classes: Mapping[str, int] | None = Field(description="Each one's usable rows, if any.")
+    verdict: Mapping[str, Group] | None = Field(description="Null until the episode is over.")
+    incidents: Sequence[IncidentReport]
+    note: str
+
+
+@dataclass
+class _Transcript:
+    opening: Sequence[Printout] = ()
+    steps: list[PlayedStep] = field(default_factory=list)
+
+
+# Kept here and not in the session, so that a trainer's episodes do not pay for a transcript.
+_transcripts: WeakKeyDictionary[Episode[Any], _Transcript] = WeakKeyDictionary()
 
 
 @router.get("/board")
@@ -34,26 +82,96 @@ async def board(caller: Caller, window: Wanted) -> Board:
     return await caller.run(lambda session: _board(session, window))
 
 
+@router.put("/board")
+async def reach(request: Request, caller: Caller, window: Wanted) -> Board:
+    """Takes `{"reset": {...}, "actions": [...], "auto": false}`, and gives that episode's board.
+
+    Actions that the session has already taken are not taken again, and any other episode is played
+    from its start. So a request can be repeated safely, even after a restart.
+    """
+    try:
+        destination = Destination.model_validate(read_json(await request.body()))
+    except ValidationError as error:
+        raise invalid(error) from None
+
+    if destination.reset.task_id is None:
+        destination.reset = destination.reset.model_copy(update={"task_id": _first_task(request)})
+
+    def work(session: Session) -> Board:
+        _play_to(session, destination)
+        return _board(session, window)
+
+    return await caller.run(work, keep=True)
+
+
+def _first_task(request: Request) -> str:
+    """The task on which the page opens: one on the user's own data, if the server has any."""
+    tasks, settings = request.app.state.tasks, request.app.state.settings
+    return _OPENING_TASK if _OPENING_TASK in tasks and not settings.sources else next(iter(tasks))
+
+
+def _play_to(session: Session, destination: Destination) -> None:
+    if not _is_on_the_way(session, destination):
+        session.reset(destination.reset)
+        episode = session.env.episode
+        _transcripts[episode] = _Transcript(episode.view(episode).printouts())
+    for action in destination.actions[session.env.episode.steps :]:
+        if session.last.done:
+            return
+        session.step(action)
+        _record(session, action)
+    if destination.auto and not session.last.done:
+        _record(session, session.auto()["action"])
+
+
+def _is_on_the_way(session: Session, destination: Destination) -> bool:
+    state, wanted = session.state, destination.reset
+    if state.task_id is None or session.env.episode not in _transcripts:
+        return False
+    taken = [step.action for step in _transcripts[session.env.episode].steps]
+    reward = wanted.reward or session.env.episode.rewards[0]
+    return (
+        (state.task_id, state.seed, state.split) == (wanted.task_id, wanted.seed, wanted.split)
+        and state.reward == reward
+        and len(taken) == state.step_count
+        and taken == destination.actions[: len(taken)]
+    )
+
+
+def _record(session: Session, action: Any) -> None:
+    episode, step = session.env.episode, session.last
+    played = PlayedStep(
+        action=action,
+        reward=step.reward,
+        components=dict(step.components),
+        error=step.error,
+        printouts=() if step.error else episode.view(episode).printouts(),
+    )
+    _transcripts[episode].steps.append(played)
+
+
 def _board(session: Session, window: Window) -> Board:
     episode = session.env.episode
-    table, first_row = episode.table, FIRST_RECORD * isinstance(episode, RecordsEpisode)
-    marks: dict[str, Any] = {"suspect": suspects(episode)}
-    groups = classes = None
-    if episode.done:
-        judged = judge(episode)
-        marks = {name: located(spots) for name, spots in judged.items()}
-        groups = {name: describe(episode, s, first_row) for name, s in judged.items()}
-    if isinstance(episode, DatacentricEpisode):
-        classes = dict(zip(episode.data.schema.classes, episode.data.counts.tolist(), strict=True))
-    numbers = np.arange(table.next_id) + first_row
+    view, table, done = episode.view(episode), episode.table, episode.done
+    verdict = view.verdict() if done else Verdict()
+    marks: dict[str, Iterable[Region]] = {"edited": edited(episode.task.table, table)}
+    marks |= verdict.marks if done else {"suspect": view.suspects()}
+    earlier = table if session.earlier is None else session.earlier
+    transcript = _transcripts.get(episode, _Transcript())
     return Board(
         state=session.state,
+        content_hash=episode.task.content_hash,
         brief=episode.task.brief,
+        instructions=session.env.instructions,
+        controls=view.controls,
+        opening=transcript.opening,
         last=Answer(**session.answer()),
-        table=page(
-            table, table if session.earlier is None else session.earlier, marks, window, numbers
-        ),
-        cues=[] if episode.done else list(cues(episode)),
-        classes=classes,
-        verdict=groups,
+        steps=transcript.steps,
+        table=page(table, earlier, marks, window, np.arange(table.next_id) + view.first_row),
+        cues=[] if done else list(view.suggestions()),
+        gauges=view.gauges(),
+        classes=view.classes,
+        verdict=verdict.groups if done else None,
+        incidents=verdict.incidents,
+        note=verdict.note,
     )

@@ -5,17 +5,35 @@ from dataclasses import replace
 from typing import Annotated, Literal, TypeVar
 from urllib.parse import quote
 
+import numpy as np
 from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BaseModel, Field
+from rapidfuzz.fuzz import ratio
+from rapidfuzz.process import cdist
 
-from scrubgym.server.dashboard.cues import places
-from scrubgym.server.dashboard.pages import Page, Wanted, page
-from scrubgym.server.dashboard.upload import Decision, Opening, Overview, Upload
+from scrubgym.cleaner import Cleaning
+from scrubgym.cleaner.changes import row_numbers
+from scrubgym.envs.sql.view import printout
+from scrubgym.envs.view import Printout, Region
+from scrubgym.ops import Effect
+from scrubgym.ops.sql import Sql
+from scrubgym.server.dashboard.evidence import Evidence, evidence
+from scrubgym.server.dashboard.pages import Page, Wanted, clamp, page
+from scrubgym.server.dashboard.upload import Decision, Decisions, Opening, Overview, Upload
 from scrubgym.server.plain import Caller
 from scrubgym.server.settings import MAX_UPLOAD_BYTES, MAX_UPLOADS, Settings
 from scrubgym.server.store import Store
+from scrubgym.sql import run_sql
+from scrubgym.table import Table
+from scrubgym.table.column import Indices
+from scrubgym.workbench import Applied
 
 R = TypeVar("R")
 router = APIRouter(prefix="/file", tags=["Dashboard"])
+
+_VALUES = 10
+
+Offset = Annotated[int, Query(ge=0)]
 
 
 def new_store(settings: Settings) -> Store[Upload]:
@@ -46,26 +64,118 @@ async def open_file(
 
 
 @router.get("")
-async def overview(sender: Sender, offset: Annotated[int, Query(ge=0)] = 0) -> Overview:
+async def overview(sender: Sender, offset: Offset = 0) -> Overview:
     """A page of the open findings, the surest first, each with before and after."""
     return await sender.run(lambda upload: upload.overview(offset))
 
 
 @router.get("/rows")
-async def rows(sender: Sender, window: Wanted) -> Page:
+async def rows(
+    sender: Sender,
+    window: Wanted,
+    identity: Annotated[str | None, Query(description="As this finding would leave them.")] = None,
+    output: Annotated[bool, Query(description="As the columns' rules leave them.")] = False,
+) -> Page:
     """Rows are numbered as in the file. `changed` marks all that differs from it."""
 
     def read(upload: Upload) -> Page:
-        document, bench = upload.cleaning.document, upload.cleaning.bench
-        marks = {"suspect": places(bench.findings)}
-        return page(bench.table, document.body, marks, window, document.places)
+        cleaning = upload.cleaning
+        table, earlier = cleaning.bench.table, cleaning.document.body
+        marks: dict[str, list[Region]] = {}
+        if identity is not None:
+            patch = cleaning.bench.trial(cleaning.finding(identity)).effect.patch
+            table, earlier = table.apply(patch), table
+        elif output:
+            table = cleaning.bench.outcome.table
+        else:
+            findings = cleaning.findings
+            marks["suspect"] = [(name, f.rows) for f in findings for name in f.columns or (None,)]
+        return page(table, earlier, marks, window, _numbers(cleaning, table))
 
     return await sender.run(read)
 
 
+@router.get("/evidence")
+async def finding_evidence(sender: Sender, identity: str, offset: Offset = 0) -> Evidence:
+    """A page of a finding's distinct changes, each with its rows and those that speak for it."""
+
+    def read(upload: Upload) -> Evidence:
+        cleaning, table = upload.cleaning, upload.cleaning.bench.table
+        trial = cleaning.bench.trial(cleaning.finding(identity))
+        return evidence(table, trial, _numbers(cleaning, table), offset)
+
+    return await sender.run(read)
+
+
+class Value(BaseModel):
+    text: str
+    cells: int
+
+
+class Values(BaseModel):
+    values: list[Value]
+    offset: int
+    size: int
+    total: int
+
+
+@router.get("/values")
+async def values(sender: Sender, column: str, like: str = "", offset: Offset = 0) -> Values:
+    """A page of a column's distinct values: the commonest first, or the most `like` a text."""
+
+    def read(upload: Upload) -> Values:
+        cells = upload.cleaning.bench.table[column]
+        order = np.argsort(-cells.counts, kind="stable")
+        if like and len(order):
+            likeness = cdist([like], cells.values, scorer=ratio, processor=str.casefold)[0]
+            order = order[np.argsort(-likeness[order], kind="stable")]
+        start = clamp(offset, len(order), _VALUES)
+        shown = order[start : start + _VALUES].tolist()
+        listed = [Value(text=cells.values[code], cells=cells.counts[code]) for code in shown]
+        return Values(values=listed, offset=start, size=_VALUES, total=len(order))
+
+    return await sender.run(read)
+
+
+class Statements(BaseModel):
+    sql: str
+    offset: int = Field(0, ge=0)
+
+
+class SqlPreview(BaseModel):
+    results: list[Printout] = Field(description="The rows of each query.")
+    summary: str
+    changes: Evidence | None = Field(description="Null if nothing would change.")
+
+
+@router.post("/preview")
+async def preview(sender: Sender, statements: Statements) -> SqlPreview:
+    """What SQL on the table `t` would do. Nothing is changed."""
+
+    def run(upload: Upload) -> SqlPreview:
+        cleaning, table = upload.cleaning, upload.cleaning.bench.table
+        outcome, changes = run_sql(table, statements.sql), None
+        if outcome.patch:
+            trial = Applied(Sql(statements=statements.sql), Effect(outcome.patch))
+            changes = evidence(table, trial, _numbers(cleaning, table), statements.offset)
+        return SqlPreview(
+            results=[printout(result) for result in outcome.results if result.kind == "rows"],
+            summary=outcome.patch.summary(),
+            changes=changes,
+        )
+
+    return await sender.run(run)
+
+
+@router.get("/decisions")
+async def decisions(sender: Sender, offset: Offset = 0) -> Decisions:
+    """A page of what has been decided, rejections included, the latest first."""
+    return await sender.run(lambda upload: upload.decisions(offset))
+
+
 @router.post("/decisions", status_code=204)
 async def decide(sender: Sender, decision: Decision) -> None:
-    """Accepts or rejects a finding, applies a level, or takes back the last of these."""
+    """Answers a finding, applies a level, makes a repair of one's own, or takes one back."""
     await sender.run(lambda upload: upload.decide(decision))
 
 
@@ -75,3 +185,8 @@ async def output(sender: Sender, part: Literal["table", "recipe", "changes", "re
     name, content = await sender.run(lambda upload: upload.output(part))
     headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(content, media_type="application/octet-stream", headers=headers)
+
+
+def _numbers(cleaning: Cleaning, table: Table) -> Indices:
+    """For each row id, its number in the file."""
+    return row_numbers(cleaning.document, np.arange(table.next_id))

@@ -1,27 +1,30 @@
 """The run folders that `serve --runs` offers. A client picks from their names, never a path."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from fastapi import APIRouter, Depends, HTTPException, Request
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, Field, ValidationError
 
-from scrubgym.errors import ScrubgymError, explain
+from scrubgym.actions import split_thinking
+from scrubgym.envs.registry import NOT_HELD_OUT, find_environment
+from scrubgym.envs.view import View
+from scrubgym.errors import Mistake, ScrubgymError, explain
+from scrubgym.runs.curves import Entry, Panel, panels, read_logs
 from scrubgym.runs.folder import RunFolder
+from scrubgym.runs.roster import is_model
 from scrubgym.runs.summary import Key, Row, Score, summarise
-from scrubgym.runs.trace import Trace, locate_traces, trace_at
+from scrubgym.runs.trace import Trace, TraceStep, locate_traces, trace_at
 
 router = APIRouter(prefix="/runs", tags=["Dashboard"])
 
 _DEPTH = 4
-_PHASES = ("sft", "grpo")
 
-
-class Log(BaseModel):
-    format: Literal[1]
-    steps: list[dict[str, float | None]]
+State = Literal["running", "finished", "stopped"]
 
 
 class Results(BaseModel):
@@ -30,11 +33,16 @@ class Results(BaseModel):
 
 
 class Run(BaseModel):
-    tables: dict[str, list[Row]]
-    """An evaluation has one; a training run has one for each temperature."""
-    curves: dict[str, list[dict[str, float | None]]]
-    """By phase of training, the figures logged at each step."""
+    state: State = Field(description="`stopped` is before its end, as by a kill.")
+    played: int
+    planned: int | None = Field(None, description="The episodes of a whole evaluation.")
+    temperature: float | None = None
+    tables: dict[str, list[Row]] = Field(description="Of a training run, one per temperature.")
+    caveats: list[str] = []
+    curves: dict[str, list[Entry]] = Field({}, description="By phase, each step's figures.")
+    panels: list[Panel] = []
     has_episodes: bool
+    agents: dict[str, list[str]] = Field(description="By task, those that have episodes.")
 
 
 class Played(BaseModel):
@@ -42,8 +50,29 @@ class Played(BaseModel):
     seed: int
     sample: int
     total_reward: float
+    outcome: float
     success: bool
+    steps: int
     failure: str | None
+    origin: str | None
+
+
+class Reading(BaseModel):
+    """One reply, taken apart."""
+
+    action: Any = Field(description="What the environment read in it, or null.")
+    reasoning: str
+    answer: Any
+
+
+class ReadTrace(Trace):
+    readings: list[Reading]
+
+
+class _Stored(NamedTuple):
+    score: Score
+    path: Path
+    offset: int
 
 
 def _offered(request: Request) -> dict[str, Path]:
@@ -57,11 +86,17 @@ def _offered(request: Request) -> dict[str, Path]:
 
 
 def _walk(folder: Path, depth: int) -> Iterator[Path]:
-    if RunFolder(folder).traces_path.is_file() or (folder / "logs/sft.json").is_file():
+    if RunFolder(folder).traces_path.is_file() or _is_training(folder):
         yield folder
     if depth:
         for inner in sorted(folder.glob("[!.]*/")):
             yield from _walk(inner, depth - 1)
+
+
+def _is_training(folder: Path) -> bool:
+    """A run that has only just begun holds no more than its config and its lock."""
+    begun = (folder / "config.toml").is_file() and (folder / ".lock").exists()
+    return begun or any((folder / f"logs/{phase}.json").is_file() for phase in ("sft", "grpo"))
 
 
 Offered = Annotated[dict[str, Path], Depends(_offered)]
@@ -85,51 +120,111 @@ def runs(offered: Offered) -> list[str]:
 @router.get("/summary")
 def summary(folder: Chosen) -> Run:
     """Worked out from the traces, so a run can be watched while it goes on."""
-    tables = {}
-    if scores := [score for score, _ in _index(folder).values()]:
-        plan = folder.plan()
-        tables[f"{plan.split} split"] = summarise(scores, list(plan.instances), plan.agents)
-    logs = {phase: folder.path / f"logs/{phase}.json" for phase in _PHASES}
-    try:
-        curves = {
-            phase: Log.model_validate_json(path.read_bytes()).steps
-            for phase, path in logs.items()
-            if path.is_file()
-        }
-        if (results := folder.path / "results.json").is_file():
+    # Asked first: a run that ends in between must not look as if it had stopped short.
+    running = folder.is_running
+    scores = [stored.score for stored in _index(folder).values()]
+    agents: dict[str, dict[str, None]] = {}
+    for task, agent, *_ in (score.key for score in scores):
+        agents.setdefault(task, {})[agent] = None
+    describe = _training if _is_training(folder.path) else _evaluation
+    whole, parts = describe(folder, scores)
+    return Run(
+        state="running" if running else "finished" if whole else "stopped",
+        played=len(scores),
+        has_episodes=bool(scores),
+        agents={task: list(names) for task, names in agents.items()},
+        **parts,
+    )
+
+
+def _evaluation(folder: RunFolder, scores: list[Score]) -> tuple[bool, dict[str, Any]]:
+    """Whether the run is whole, and its own fields of `Run`."""
+    plan = folder.plan()
+    sources = zip(plan.instances, plan.sources, strict=False)
+    one_table = [task for task, source in sources if source.table is not None]
+    rows = summarise(scores, list(plan.instances), plan.agents, one_table)
+    return len(scores) >= plan.episode_count, {
+        "planned": plan.episode_count,
+        "temperature": plan.temperature,
+        "tables": {f"{plan.split} split": rows} if rows else {},
+        "caveats": [f"{task}: {NOT_HELD_OUT}" for task in one_table],
+    }
+
+
+def _training(folder: RunFolder, scores: list[Score]) -> tuple[bool, dict[str, Any]]:
+    rows = {}
+    if (results := folder.path / "results.json").is_file():
+        try:
             rows = Results.model_validate_json(results.read_bytes()).rows
-            tables |= {f"temperature {heat:g}": table for heat, table in rows.items()}
-    except ValidationError as error:
-        raise ScrubgymError(f"the run's logs cannot be read: {explain(error)}") from None
-    return Run(tables=tables, curves=curves, has_episodes=bool(scores))
+        except ValidationError as error:
+            raise ScrubgymError(f"results.json cannot be read: {explain(error)}") from None
+    # A run that plays no test episodes ends with its plots.
+    plotted = (folder.path / "plots/curves.png").is_file() and not (folder.path / "eval").exists()
+    return bool(rows) or plotted, {
+        "tables": {f"temperature {temperature:g}": table for temperature, table in rows.items()},
+        "curves": read_logs(folder.path),
+        "panels": panels(folder.path),
+    }
 
 
 @router.get("/episodes")
 def episodes(folder: Chosen, task: str) -> list[Played]:
     """The outcome of each episode of one task."""
     return [
-        Played(agent=key[1], seed=key[2], sample=key[3], **vars(score))
-        for key, (score, _) in sorted(_index(folder).items())
+        Played(agent=key[1], seed=key[2], sample=key[3], outcome=score.outcome, **vars(score))
+        for key, (score, *_) in sorted(_index(folder).items())
         if key[0] == task
     ]
 
 
 @router.get("/episode")
-def episode(folder: Chosen, task: str, agent: str, seed: int, sample: int = 0) -> Trace:
-    """One whole trace."""
-    if (found := _index(folder).get((task, agent, seed, sample))) is None:
+def episode(folder: Chosen, task: str, agent: str, seed: int, sample: int = 0) -> ReadTrace:
+    """One whole trace, with each reply taken apart."""
+    if (stored := _index(folder).get((task, agent, seed, sample))) is None:
         raise HTTPException(404, "the run holds no such episode")
-    return trace_at(folder.traces_path, found[1])
+    trace, view = trace_at(stored.path, stored.offset), View[Any]
+    with suppress(ScrubgymError):  # Its environment may be a plug-in that is not installed here.
+        view = find_environment(trace.env).view
+    readings = [_read(view, step) for step in trace.steps]
+    return ReadTrace.model_validate(dict(trace) | {"agent": agent, "readings": readings})
 
 
-def _index(folder: RunFolder) -> dict[Key, tuple[Score, int]]:
-    if not (path := folder.traces_path).is_file():
-        return {}
-    return _read_index(path, path.stat().st_size, path.stat().st_mtime_ns)
+def _read(view: type[View[Any]], step: TraceStep) -> Reading:
+    reply = step.partial or step.action
+    if isinstance(reply, dict) and isinstance(reply.get("message"), str):
+        reply = reply["message"]
+    if not isinstance(reply, str):
+        return Reading(action=reply, reasoning=step.reasoning or "", answer=reply)
+    thinking, answer = split_thinking(reply)
+    action = None
+    if not step.partial:
+        with suppress(Mistake):
+            action = view.read(reply)
+    return Reading(action=action, reasoning=step.reasoning or thinking, answer=answer.strip())
 
 
-@lru_cache(maxsize=8)
-def _read_index(path: Path, _size: int, _changed: int) -> dict[Key, tuple[Score, int]]:
+def _index(folder: RunFolder) -> dict[Key, _Stored]:
+    """An evaluation's episodes, or those of all of a training run's evaluations."""
+    if not _is_training(folder.path):
+        return _stored_in(folder.traces_path)
+    index = {}
+    for path in sorted(folder.path.glob("eval/*/traces.jsonl"), key=lambda p: p.stat().st_mtime):
+        title, _, temperature = path.parent.name.rpartition("-")
+        if temperature != "0":
+            title += f" at temperature {temperature}"
+        for (task, agent, seed, sample), stored in _stored_in(path).items():
+            key = task, title if is_model(agent) else agent, seed, sample
+            index[key] = stored._replace(score=replace(stored.score, key=key))
+    return index
+
+
+def _stored_in(path: Path) -> dict[Key, _Stored]:
+    status = path.stat()
+    return _read_index(path, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=32)
+def _read_index(path: Path, _size: int, _changed: int) -> dict[Key, _Stored]:
     """Each episode's last try, and where its line begins."""
-    scores = ((Score.of(trace), offset) for offset, trace in locate_traces(path))
-    return {score.key: (score, offset) for score, offset in scores}
+    stored = (_Stored(Score.of(trace), path, offset) for offset, trace in locate_traces(path))
+    return {entry.score.key: entry for entry in stored}

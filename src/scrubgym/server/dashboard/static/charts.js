@@ -2,7 +2,7 @@
 
 import { h, signed, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [380, 170, 46, 12, 10, 22];
+const [WIDTH, HEIGHT, RIGHT, TOP, BOTTOM, CHARACTER] = [380, 190, 14, 10, 38, 6.5];
 const HUES = 6;
 
 const scale = (low, high, from, to) => (value) =>
@@ -20,17 +20,27 @@ function ticks([low, high], smallest = 0) {
   return Array.from({ length }, (_, n) => Number(((first + n) * step).toPrecision(6)));
 }
 
-function plot(label, xRange, yValues, draw) {
-  const levels = ticks(extent(yValues));
-  const x = scale(...xRange, LEFT, WIDTH - RIGHT);
-  const y = scale(levels[0], levels.at(-1), HEIGHT - BOTTOM, TOP);
+/** The y axis's ticks, each a height and a label. On a log scale, heights are logarithms. */
+function yTicks(heights, { log_scale, y_range, y_ticks }) {
+  if (y_ticks) return [...y_ticks.entries()];
+  if (log_scale) return ticks(extent(heights), 1).map((power) => [power, String(Number(`1e${power}`))]);
+  return ticks(y_range ?? extent(heights)).map((level) => [level, String(level)]);
+}
+
+function plot(panel, xRange, heights, draw) {
+  const levels = yTicks(heights, panel);
+  const left = Math.min(12 + CHARACTER * Math.max(...levels.map(([, text]) => text.length)), WIDTH / 2);
+  const x = scale(...xRange, left, WIDTH - RIGHT);
+  const y = scale(levels[0][0], levels.at(-1)[0], HEIGHT - BOTTOM, TOP);
   const steps = ticks(xRange, 1).filter((step) => step >= xRange[0] && step <= xRange[1]);
-  return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": label, class: "chart" },
-    levels.map((level) => [
-      svg("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(level), y2: y(level), class: level ? "rule" : "zero" }),
-      svg("text", { x: LEFT - 6, y: y(level) + 4, "text-anchor": "end" }, String(level)),
+  const text = (content, at, height, anchor) => svg("text", { x: at, y: height, "text-anchor": anchor }, content);
+  return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": panel.title, class: "chart" },
+    levels.map(([level, label]) => [
+      svg("line", { x1: left, x2: WIDTH - RIGHT, y1: y(level), y2: y(level), class: label === "0" ? "zero" : "rule" }),
+      text(label, left - 6, y(level) + 4, "end"),
     ]),
-    steps.map((step) => svg("text", { x: x(step), y: HEIGHT - 5, "text-anchor": "middle" }, String(step))),
+    steps.map((step) => text(String(step), x(step), HEIGHT - BOTTOM + 16, "middle")),
+    text(panel.x_label, (left + WIDTH - RIGHT) / 2, HEIGHT - 4, "middle"),
     draw(x, y));
 }
 
@@ -40,7 +50,9 @@ const legend = (entries) =>
   h("ul", { class: "legend" }, entries.map(([name, hue]) => h("li", { class: hue }, h("span", {}, name))));
 
 /** Each step's reward as a stack of its components, and the return so far as a line. */
-export function rewardChart(history) {
+export function rewardChart(steps) {
+  let total = 0;
+  const history = steps.map(({ components, reward }, at) => ({ number: at + 1, components, total: (total += reward) }));
   const terms = [...new Set(history.flatMap((step) => Object.keys(step.components)))];
   const hue = (term) => `hue-${terms.indexOf(term) % HUES}`;
   const totals = [[0, 0], ...history.map((step) => [step.number, step.total])];
@@ -53,7 +65,7 @@ export function rewardChart(history) {
   const heights = [...totals.map(([, total]) => total), ...bars.map((bar) => bar.to)];
   const sum = (term) => bars.reduce((total, bar) => total + (bar.term === term ? bar.value : 0), 0);
   return [
-    plot("Reward by step", [0, last], heights, (x, y) => [
+    plot({ title: "Reward by step", x_label: "step" }, [0, last], heights, (x, y) => [
       bars.map(({ number, term, value, from, to }) =>
         svg("rect", {
           x: x(number - 0.35), width: x(0.7) - x(0), class: hue(term),
@@ -65,22 +77,23 @@ export function rewardChart(history) {
   ];
 }
 
-/** `series` maps a name to its [x, y] points. */
-export function lineChart(label, series) {
-  const named = Object.entries(series).map(([name, points], at) => [name, `hue-${at % HUES}`, points]);
+/** A panel of a training run, as `curves.png` draws it. */
+export function lineChart(panel) {
+  const placed = (points) =>
+    (panel.log_scale ? points.filter(([, y]) => y > 0).map(([x, y]) => [x, Math.log10(y)]) : points);
+  const named = Object.entries(panel.series).map(([name, points], at) => [name, `hue-${at % HUES}`, placed(points)]);
   const all = named.flatMap(([, , points]) => points);
-  return h("figure", {}, h("figcaption", {}, label),
-    plot(label, extent(all.map(([x]) => x)), all.map(([, y]) => y), (x, y) =>
+  return all.length > 0 && h("figure", {}, h("figcaption", {}, panel.title),
+    plot(panel, extent(all.map(([x]) => x)), all.map(([, y]) => y), (x, y) =>
       named.map(([, hue, points]) => [
         path(points, x, y, hue),
         points.length < 30 && points.map(([a, b]) => svg("circle", { cx: x(a), cy: y(b), r: 2.5, class: hue })),
       ])),
-    named.length > 1 && legend(named));
+    named[0][0] && legend(named));
 }
 
 /** An estimate as a dot on its interval, on a scale that its neighbours share. */
 export function interval(mean, bounds, range) {
-  if (mean == null) return null;
   const x = scale(...range, 6, 154);
   const [low, high] = bounds ?? [mean, mean];
   return svg("svg", { viewBox: "0 0 160 16", class: "interval", "aria-hidden": "true" },

@@ -1,136 +1,242 @@
-// The Clean view: a person's own file, finding by finding.
+// The Clean view: a person's own file, and keeping the server's copy of the work in step with ours.
 
-import { button, byId, cellText, confidence, count, fill, h, pager, row, table } from "./dom.js";
-import { grid } from "./grid.js";
-import { attempts, get, request, say } from "./server.js";
+import { writeAddress } from "./address.js";
+import { actionButton, button, byId, count, disclosure, fill, h, muted } from "./dom.js";
+import { findings } from "./findings.js";
+import { reveal } from "./grid.js";
+import { editCell, PANES, showSqlForm } from "./panes.js";
+import { attempts, newKey, request, say } from "./server.js";
+import * as storage from "./storage.js";
 
 const OUTPUTS = { table: "Cleaned file", recipe: "Recipe", changes: "Change log", report: "Report" };
-const attempt = attempts(byId("clean-view"), ({ status, message }) => {
-  if (message.includes(" --")) byId("reading").open = true;
-  if (!work || (status !== 0 && status !== 409)) return null;
-  return button("Restore my work", () => attempt(restore));
+const MAX_BYTES = 50_000_000;
+const reading = byId("read-options");
+
+const attempt = attempts(byId("clean-view"), {
+  failed: ({ status, message }) => {
+    if (message.includes(" --")) byId("reading").open = true;
+    return status === 409 ? "Restore my work" : undefined;
+  },
+  recover: async () => work && restore(),
 });
 
+/** The file that was last chosen, `{name, content}`, even if it was refused. */
 let offered = null;
-/** The open file, how it was read and what was decided: enough to bring a lost one back. */
+/** The open file: `{key, name, reading, log, time}`. `key` names it here and on the server. */
 let work = null;
+let content = null;
 let overview = null;
-let shown = { offset: 0, only: "" };
+/** The pane on the right, and what each pane shows. */
+let shown = {};
+const pending = new Set();
 
-const upload = async ({ file, reading }) =>
-  (await request("PUT", "file", { query: { ...reading, name: file.name }, body: file })).json();
-const tell = (decision, revision) =>
-  request("POST", "file/decisions", { json: { ...decision, revision } });
+const call = (method, path, parts) => request(method, path, { ...parts, session: work.key });
+const read = async (path, values) => (await call("GET", path, { values })).json();
+const post = (decision, revision) => call("POST", "file/decisions", { json: { ...decision, revision } });
 
-function open(file) {
-  if (!file) return;
-  offered = file;
+const upload = async ({ key, name, reading }, body) =>
+  (await request("PUT", "file", { values: { ...reading, name }, body, session: key })).json();
+
+async function save(bytes) {
+  await storage.keep(work, bytes).catch(() =>
+    say("this browser cannot store the file, so a reload would lose your decisions: download the recipe when you pause"));
+}
+
+export function enter({ file, pane }) {
   attempt(async () => {
-    const fresh = { file, reading: Object.fromEntries(new FormData(byId("read-options"))), decisions: [] };
-    overview = await upload(fresh);
-    [work, shown] = [fresh, { offset: 0, only: "" }];
-    renderOverview();
-    await showRows();
+    const kept = (await storage.allWork().catch(() => [])).find(({ key }) => key === file);
+    if (file && file === work?.key) return look({ pane: pane ?? shown.pane });
+    if (file && !kept) say("that file is not kept in this browser: choose it again");
+    if (!kept) return close();
+    adopt(kept, await storage.contentOf(file), pane);
+    await restore();
   });
 }
 
-async function restore() {
-  let { revision } = await upload(work);
-  for (const decision of work.decisions) await tell(decision, revision++);
-  await refresh();
+function adopt(chosen, bytes, pane) {
+  [work, content, overview] = [chosen, bytes, null];
+  offered = { name: work.name, content };
+  shown = { pane: Object.hasOwn(PANES, pane) ? pane : "evidence" };
+  for (const input of reading.querySelectorAll("input")) {
+    if (input.type === "checkbox") input.checked = input.name in work.reading;
+    else input.value = work.reading[input.name] ?? "";
+  }
+  fill(byId("file-head"));
+  byId("file-columns").hidden = true;
+  showSqlForm(desk);
 }
 
-function decide(decision) {
-  // Taken now: a second click on a finding that has gone must not answer the one that took its place.
-  const { revision } = overview;
+async function close() {
+  [work, content, overview, offered] = [null, null, null, null];
+  writeAddress("clean", {});
+  fill(byId("file-head"));
+  byId("file-columns").hidden = true;
+  await showKept();
+}
+
+function choose(file) {
+  if (!file) return;
+  reading.reset();
   attempt(async () => {
-    if (revision !== overview.revision) return;
-    await tell(decision, revision);
-    work.decisions.push(decision);
+    if (file.size > MAX_BYTES) return say("the file is over the limit of 50 MB: use scrubgym clean for it");
+    // A copy: a File stands for what is on disk, and cannot be read once that is saved again.
+    offered = { name: file.name, content: new Blob([await file.arrayBuffer()]) };
+    await open();
+  });
+}
+
+async function open() {
+  const fresh = { key: newKey(), name: offered.name, reading: Object.fromEntries(new FormData(reading)), log: [], time: Date.now() };
+  const opened = await upload(fresh, offered.content);
+  adopt(fresh, offered.content, opened.total ? "evidence" : "table");
+  await save(content);
+  writeAddress("clean", { file: work.key, pane: shown.pane }, true);
+  await show(opened);
+  await showKept();
+}
+
+/** Sends the server whatever it lacks: the file, then the decisions. */
+async function restore() {
+  let { revision, log } = await read("file").catch((error) => {
+    if (error.status !== 409) throw error;
+    return upload(work, content);
+  });
+  const stored = (await storage.allWork().catch(() => [])).find(({ key }) => key === work.key);
+  if (stored?.log.length > work.log.length) work.log = stored.log; // Another tab went further.
+  for (const [at, decision] of work.log.slice(log.length).entries()) {
+    try {
+      await post(decision, revision++);
+    } catch (error) {
+      if (error.status !== 400) throw error;
+      say(`only ${log.length + at} of your ${work.log.length} decisions still apply to what this server finds: ${error.message}`);
+      break;
+    }
+  }
+  await refresh();
+  await showKept();
+}
+
+/** Tells whether the decision was made. */
+async function decide(decision) {
+  const key = JSON.stringify(decision);
+  if (pending.has(key)) return false;
+  pending.add(key);
+  const file = work.key;
+  let place;
+  const made = await attempt(async () => {
+    if (file !== work.key) return;
+    // If this is a second try, the first may have arrived though its answer did not.
+    place ??= overview.log.length;
+    const arrived = overview.log.slice(place).some((entry) =>
+      Object.keys(decision).every((name) => JSON.stringify(entry[name] ?? null) === JSON.stringify(decision[name] ?? null)));
+    if (!arrived) {
+      await post(decision, overview.revision);
+      work.log = [...overview.log, decision];
+      await save();
+    }
     await refresh();
   });
+  pending.delete(key);
+  return made;
 }
 
-async function refresh(offset = overview.offset) {
-  overview = await get("file", { offset });
-  renderOverview();
-  await showRows();
+const refresh = async (offset = overview?.offset) => show(await read("file", { offset }));
+
+async function show(fresh) {
+  overview = fresh;
+  if (overview.log.length > work.log.length) {
+    work.log = overview.log;
+    await save();
+  }
+  const at = overview.findings.findIndex(({ identity }) => identity === shown.finding);
+  if (at < 0) {
+    // The evidence moves on to the finding that took the place of the one that was decided.
+    const next = overview.findings[Math.min(shown.place ?? 0, overview.findings.length - 1)];
+    shown = { ...shown, finding: next?.identity, evidence: 0, rows: shown.rows?.identity ? {} : shown.rows };
+  }
+  shown.place = at < 0 ? shown.place : at;
+  byId("file-columns").hidden = false;
+  showHead();
+  await look({});
 }
 
-async function showRows() {
-  const look = (wanted) => attempt(() => ((shown = wanted), showRows()));
-  const page = await get("file/rows", shown);
-  fill(byId("file-grid"), h("h2", {}, "Table"), grid(page, shown.only, look));
+/** Changes what the panes show. */
+async function look(change) {
+  const wanted = { ...shown, ...change };
+  const pane = await PANES[wanted.pane].render({ ...desk, overview, shown: wanted });
+  shown = wanted;
+  writeAddress("clean", { file: work.key, pane: shown.pane });
+  fill(byId("findings"), findings({ ...desk, overview, shown }));
+  fill(byId("tabs"), Object.entries(PANES).map(([name, { title }]) =>
+    button(name === "decisions" ? `${title} (${overview.decided})` : title, () => desk.look({ pane: name }), {
+      "data-key": name, "aria-pressed": String(name === shown.pane),
+    })));
+  byId("sql-form").hidden = shown.pane !== "sql";
+  fill(byId("pane"), pane);
+  if (change.rows) reveal(byId("pane"), change.rows);
 }
+
+/** What the findings and the panes may do. */
+const desk = {
+  decide, read, call,
+  look: (change) => attempt(() => look(change)),
+  turn: (offset) => attempt(() => ((shown.place = 0), refresh(offset))),
+  edit: (...cell) => editCell(desk, ...cell),
+};
 
 async function download(part) {
-  const response = await request("GET", `file/outputs/${part}`);
-  const name = decodeURIComponent(response.headers.get("Content-Disposition").split("''")[1]);
-  const href = URL.createObjectURL(await response.blob());
+  const { headers, content } = await call("GET", `file/outputs/${part}`);
+  const name = decodeURIComponent(headers.get("Content-Disposition").split("''")[1]);
+  const href = URL.createObjectURL(content);
   h("a", { href, download: name }).click();
   URL.revokeObjectURL(href);
   await refresh(); // Writing may have added a note.
 }
 
-function renderOverview() {
-  const { name, shape, notes, cells_changed, rows_removed, can_undo, findings, total } = overview;
+function showHead() {
+  const { name, shape, notes, problems, cells_changed, rows_removed, can_undo } = overview;
   fill(byId("file-head"),
     h("div", { class: "heading" }, h("h2", {}, name),
       h("span", { class: "muted", role: "status" },
         `${count(shape[0], "row")}, ${count(shape[1], "column")} · `,
         `${count(cells_changed, "cell")} changed, ${count(rows_removed, "row")} removed`)),
-    notes.map((note) => h("p", { class: "note" }, note)),
+    [...notes, ...problems].map((note) => h("p", { class: "note" }, note)),
     h("div", { class: "bar" },
-      button("Accept all lossless", () => decide({ verb: "safe" })),
-      button("Accept all that is sure", () => decide({ verb: "thorough" })),
-      button("Undo", () => decide({ verb: "undo" }), { disabled: !can_undo }),
-      h("span", { class: "buttons" }, h("span", { class: "muted" }, "Download"),
+      actionButton("Accept all lossless", () => decide({ verb: "safe" })),
+      actionButton("Accept all that is sure", () => decide({ verb: "thorough" })),
+      actionButton("Undo", () => decide({ verb: "undo" }), { disabled: !can_undo }),
+      h("span", { class: "buttons" }, muted("Download"),
         Object.entries(OUTPUTS).map(([part, label]) =>
-          button(label, () => attempt(() => download(part)), { class: part === "table" && "primary" })))));
-  fill(byId("findings"),
-    h("h2", {}, count(total, "open finding")),
-    h("ul", { class: "list" }, findings.map(finding)),
-    pager(overview, "finding", (offset) => attempt(() => refresh(Math.min(offset, total)))));
+          actionButton(label, () => attempt(() => download(part)), { class: part === "table" && "primary" })))));
 }
 
-function finding({ index, title, columns, differences, ...about }) {
-  const answers = (subject, only) => h("span", { class: "buttons" }, ["Accept", "Reject"].map((label) =>
-    button(label, () => decide({ verb: label.toLowerCase(), finding: index, only }), {
-      class: only ? "small quiet" : "small",
-      "data-key": `${label} ${index} ${only ? "value" : ""}`,
-      "aria-label": `${label} ${subject}`,
-    })));
-  // A decision on one value covers every cell that holds it, so it is offered only where that is one line.
-  const lines = Map.groupBy(differences, ({ old }) => old);
-  const line = ({ column, old, new: fresh, cells, rows }) => row(
-    [columns.length > 1 && h("span", { class: "muted" }, `${column}: `), h("del", {}, cellText(old))],
-    h("ins", {}, cellText(fresh)), h("span", { title: `rows ${rows}` }, cells.toLocaleString("en")),
-    differences.length > 1 && lines.get(old).length === 1 && answers(`only ${old ?? "empty"}`, [old]));
-  return h("li", {},
-    h("div", { class: "heading" },
-      h("b", {}, title), columns.map((column) => h("code", {}, column)),
-      about.lossless ? h("span", { class: "badge repaired" }, "lossless") : confidence(about.confidence),
-      answers([title, ...columns].join(" "))),
-    h("p", { class: "detail" }, about.removed
-      ? `Removes ${count(about.removed, "row")}: ${about.removed_rows}` : count(about.cells, "cell"),
-    about.reason && ` · ${about.reason}`),
-    differences.length > 0 && table(["before", "after", "cells", ""], differences.map(line), title),
-    about.more > 0 && h("p", { class: "muted" }, `And ${count(about.more, "more change")}.`));
+async function showKept() {
+  const kept = (await storage.allWork().catch(() => [])).sort((a, b) => b.time - a.time);
+  const forget = ({ key, name }) => confirm(`Forget ${name} and its decisions?`) && attempt(async () => {
+    await storage.forget(key);
+    await (key === work?.key ? close() : showKept());
+  });
+  fill(byId("kept"), kept.length > 0 && disclosure("kept", `Kept in this browser: ${count(kept.length, "file")}`,
+    h("ul", { class: "list" }, kept.map((one) =>
+      h("li", { class: "heading" }, h("a", { href: `#clean?file=${one.key}` }, one.name),
+        muted(new Date(one.time).toLocaleString()),
+        h("span", { class: "buttons" }, button("Forget", () => forget(one), { class: "small", "aria-label": `Forget ${one.name}` })))))));
+  if (!work) byId("kept").firstChild?.setAttribute("open", "");
 }
 
 byId("file").addEventListener("change", ({ target }) => {
-  byId("read-options").reset();
-  open(target.files[0]);
+  choose(target.files[0]);
   target.value = ""; // Or choosing the same file again, once mended, would do nothing.
 });
-byId("read-options").addEventListener("submit", (event) => {
+reading.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (offered) open(offered);
-  else say("choose a file first");
+  if (!offered) return say("choose a file first");
+  const decided = offered.content === content ? overview?.decided : 0;
+  const question = `Read the file again, without your ${count(decided ?? 0, "decision")}? They stay under "Kept in this browser".`;
+  if (!decided || confirm(question)) attempt(open);
 });
 byId("clean-view").addEventListener("dragover", (event) => event.preventDefault());
 byId("clean-view").addEventListener("drop", (event) => {
   event.preventDefault();
-  byId("read-options").reset();
-  open(event.dataTransfer.files[0]);
+  choose(event.dataTransfer.files[0]);
 });

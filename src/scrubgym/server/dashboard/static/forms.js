@@ -1,92 +1,75 @@
-// The action form of each environment. A plug-in's environment has only the command line.
+// The controls that an environment's view asks for: a form of verbs, a command line or an editor.
 
-import { fill, h, options } from "./dom.js";
+import { byId, fill, h, options, sqlEditor } from "./dom.js";
 
-const column = (name, optional) => ({ name, label: "Column", kind: "column", optional });
-const whole = (name, label) => ({ name, label, kind: "whole" });
-const text = (name, label, more) => ({ name, label, kind: "text", ...more });
-const choice = (name, label, values) => ({ name, label, kind: "choice", values });
-const each = (verbs, fields) => Object.fromEntries(verbs.split(" ").map((verb) => [verb, fields]));
+const [verbForm, commandLine] = [byId("action-form"), byId("command-line")];
 
-const [ROW, COLUMN, FIELD] = [whole("row", "Row"), column("column"), column("target_field")];
-const VALUE = text("value", "Value");
+/** The cell that was last clicked. It outlasts a change of verb. */
+let aimed = {};
 
-const asCommand = (verb, given) =>
-  [verb, ...given.map(([field, value]) =>
-    field.kind === "whole" || field.raw ? value : JSON.stringify(value))].join(" ");
-const asObject = (verb, given) =>
-  ({ action_type: verb, ...Object.fromEntries(given.map(([field, value]) => [field.name, value])) });
-
-const FORMS = {
-  repair: [asCommand, {
-    inspect: [COLUMN],
-    ...each("show apply reject", [whole("number", "Finding")]),
-    rows: [text("rows", "Range or condition", { raw: true })],
-    replace: [COLUMN, text("old", "Old"), text("new", "New")],
-    set: [ROW, COLUMN, VALUE],
-    flag: [ROW, COLUMN],
-    run: [text("op", "Op and parameters", { raw: true })],
-    ...each("undo submit", []),
-  }],
-  datacentric: [asCommand, {
-    ...each("query_analyst query_cleaner query_balancer query_validator", []),
-    query_augmenter: [text("class", "Class", { optional: true, raw: true })],
-    ...each("apply reject", [whole("number", "Recommendation")]),
-    ...each("validate undo inspect_dataset inspect_model submit", []),
-  }],
-  quality: [asObject, {
-    ...each("fill_missing fix_dtype remove_outliers normalize_format", [column("column", true)]),
-    ...each("drop_duplicates done", []),
-  }],
-  validation: [asObject, {
-    ...each("fix_missing fix_type fix_range fix_format fix_duplicate",
-      [whole("target_row", "Row"), FIELD, text("new_value", "Value")]),
-    ...each("validate skip", []),
-  }],
-  records: [asObject, {
-    fill_missing: [FIELD, VALUE],
-    convert_type: [FIELD, choice("value", "Type", ["int", "float", "str", "bool"])],
-    normalize_text: [FIELD],
-    fix_invalid: [FIELD, text("condition", "Condition"), VALUE],
-    standardize_format:
-      [FIELD, choice("value", "Format", ["lowercase", "uppercase", "url_fix", "unknown_default"])],
-    drop_record: [whole("target_record_id", "Row")],
-    ...each("remove_duplicates no_op", []),
-  }],
+const ENCODERS = {
+  command: (verb, given) =>
+    [verb, ...given.map(([{ kind }, value]) =>
+      kind === "raw" ? value : JSON.stringify(value === "" ? null : value))].join(" "),
+  object: (verb, given) =>
+    ({ action_type: verb, ...Object.fromEntries(given.map(([{ name }, value]) => [name, value])) }),
 };
 
-function control({ name, label, kind, optional, values }, columns) {
-  const listed = kind === "column" ? columns : values;
-  return h("label", {}, label, listed
-    ? h("select", { name, "data-label": label }, optional && h("option", { value: "" }, "all"), options(listed))
+const isWhole = ({ kind }) => kind === "row" || kind === "number";
+
+function control(input, columns) {
+  const { name, label, kind, optional, choices } = input;
+  const listed = kind === "column" ? columns : choices;
+  return h("label", {}, label, listed.length
+    ? h("select", { name, "data-kind": kind }, options([...(optional ? [["", "all"]] : []), ...listed]))
     : h("input", {
-      name, "data-label": label, required: !optional, autocomplete: "off", size: 12,
-      ...(kind === "whole" && { type: "number", min: 0 }),
+      name, "data-kind": kind, autocomplete: "off", size: 12,
+      ...(kind === "cell" ? { placeholder: "empty" } : { required: !optional }),
+      ...(isWhole(input) && { type: "number", min: 0 }),
     }));
 }
 
-export function showForm(form, env, columns, send) {
-  const [encode, verbs] = FORMS[env] ?? [];
-  if (!verbs) return fill(form);
+/** `send(action)` tells whether the action arrived. */
+export function showControls({ syntax, verbs }, columns, send) {
+  aimed = {};
+  const run = h("button", { "data-once": true }, "Run");
+  fill(commandLine, syntax === "sql"
+    ? [sqlEditor("SELECT * FROM t LIMIT 5"), run]
+    : [h("label", { class: "wide" }, "Command line",
+      h("input", { name: "command", autocomplete: "off", autocapitalize: "off", spellcheck: "false", required: true })), run]);
+  commandLine.onsubmit = async (event) => {
+    event.preventDefault();
+    const { command } = commandLine;
+    const typed = command.value;
+    command.value = "";
+    // What was refused or never arrived comes back, to be mended.
+    if (!(await send(typed)) && !command.value) command.value = typed;
+  };
+  if (!Object.keys(verbs).length) return fill(verbForm);
+
   const fields = h("span", { class: "fields" });
-  const showFields = () => fill(fields, verbs[verb.value].map((field) => control(field, columns)));
+  const showFields = () => {
+    fill(fields, verbs[verb.value].map((input) => control(input, columns)));
+    aim(aimed);
+  };
   const verb = h("select", { onchange: showFields }, options(Object.keys(verbs)));
-  fill(form, h("label", {}, "Action", verb), fields, h("button", {}, "Send"));
+  fill(verbForm, h("label", {}, "Action", verb), fields, h("button", { "data-once": true }, "Send"));
   showFields();
-  form.onsubmit = (event) => {
+  verbForm.onsubmit = (event) => {
     event.preventDefault();
     const given = verbs[verb.value]
-      .map((field) => [field, form.elements.namedItem(field.name).value])
-      .filter(([, value]) => value !== "")
-      .map(([field, value]) => [field, field.kind === "whole" ? Number(value) : value]);
-    send(encode(verb.value, given));
+      .map((input) => [input, verbForm.elements.namedItem(input.name).value])
+      .filter(([input, value]) => value !== "" || !input.optional)
+      .map(([input, value]) => [input, isWhole(input) ? Number(value) : value]);
+    send(ENCODERS[syntax](verb.value, given));
   };
 }
 
-/** Aims the form at a cell of the table. */
-export function aim(form, row, columnName) {
-  for (const [label, value] of [["Row", row], ["Column", columnName]]) {
-    const target = form.querySelector(`[data-label="${label}"]`);
+/** Aims the form at a cell, given as `{row, column}`. */
+export function aim(cell) {
+  aimed = cell;
+  for (const [kind, value] of Object.entries(cell)) {
+    const target = verbForm.querySelector(`[data-kind=${kind}]`);
     if (target) target.value = value;
   }
 }

@@ -1,30 +1,31 @@
 // The views and the theme.
 
+import { readAddress } from "./address.js";
 import * as clean from "./clean.js";
 import { byId } from "./dom.js";
 import * as play from "./play.js";
 import * as runs from "./runs.js";
-import { say } from "./server.js";
 
 const VIEWS = { play, runs, clean };
+const { style } = document.documentElement;
 
 function show() {
-  const wanted = location.hash.slice(1);
-  const current = Object.hasOwn(VIEWS, wanted) ? wanted : "play";
+  const [current, values] = readAddress();
+  if (!Object.hasOwn(VIEWS, current)) return location.replace("#play");
   for (const name of Object.keys(VIEWS)) {
     byId(`${name}-view`).hidden = name !== current;
-    document.querySelector(`nav [href="#${name}"]`).ariaCurrent = name === current ? "page" : null;
+    byId(`${name}-link`).ariaCurrent = name === current ? "page" : null;
   }
-  say("");
-  VIEWS[current].enter?.();
+  VIEWS[current].enter(values);
 }
 
 byId("theme").addEventListener("click", () => {
-  const { style } = document.documentElement;
   const dark = style.colorScheme
     ? style.colorScheme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
-  style.colorScheme = dark ? "light" : "dark";
+  localStorage.setItem("theme", (style.colorScheme = dark ? "light" : "dark"));
 });
+style.colorScheme = localStorage.getItem("theme") ?? "";
+for (const name of Object.keys(VIEWS)) byId(`${name}-link`).href = sessionStorage.getItem(name) ?? `#${name}`;
 addEventListener("hashchange", show);
 show();

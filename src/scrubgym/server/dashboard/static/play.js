@@ -1,127 +1,189 @@
 // The Play view: one episode, by hand or by the heuristic.
+//
+// The address holds the instance and every action. Each request sends them all, and the server
+// takes those that it has not taken yet: so a reload, a restart or a repeated request loses nothing.
 
+import { writeAddress } from "./address.js";
 import { rewardChart } from "./charts.js";
-import { button, byId, fill, h, options } from "./dom.js";
-import { aim, showForm } from "./forms.js";
-import { grid } from "./grid.js";
+import { actionButton, byId, fill, h, options } from "./dom.js";
+import { aim, showControls } from "./forms.js";
+import { grid, reveal } from "./grid.js";
 import * as panels from "./panels.js";
-import { attempts, get, post } from "./server.js";
+import { attempts, get, newKey, request, say } from "./server.js";
 
 const PAUSE_MS = 350;
 const setup = byId("setup");
-const attempt = attempts(byId("play-view"), ({ status }) => {
-  if (status === 409) return button("Start again", reset);
-  return status === 0 && button("Try again", board ? () => attempt(refresh) : enter);
+const session = sessionStorage.getItem("session") ?? newKey();
+sessionStorage.setItem("session", session);
+
+const attempt = attempts(byId("play-view"), {
+  failed: () => {
+    [awaited, typing] = [null, false];
+    setPlaying(null);
+    showSetup();
+  },
 });
 
 let tasks = [];
 let board = null;
-let history = [];
-let shown = { offset: 0, only: "" };
+let shown = {};
+/** The instance that was last asked for, until it arrives. */
+let awaited = null;
+/** Whether a seed is being typed, which an answer must not overwrite. */
+let typing = false;
 let playing = null;
+const pending = new Set();
 
-export function enter() {
-  if (board) return;
+const instance = () => {
+  const { task_id, seed, split, reward } = board.state;
+  return { task_id, seed, split, reward };
+};
+const taken = () => board.steps.map((step) => step.action);
+
+function actionsIn({ actions = "[]", step }) {
+  try {
+    return [...JSON.parse(actions)].slice(0, step && Number(step));
+  } catch {
+    say("the actions in this address cannot be read, so the episode starts afresh");
+    return [];
+  }
+}
+
+export function enter(address) {
+  setPlaying(null);
+  const { task, seed = 0, split, reward, content } = address;
   attempt(async () => {
-    tasks = await get("tasks");
-    const groups = Map.groupBy(tasks, (task) => task.env);
-    fill(setup.task_id, [...groups].map(([label, own]) =>
-      h("optgroup", { label }, options(own.map((task) => task.id)))));
-    offerRewards();
-    await begin();
+    if (!tasks.length) tasks = await get("tasks");
+    if (!board) showSetup();
+    await reach({ reset: { task_id: task, seed: Number(seed), split, reward }, actions: actionsIn(address) }, {});
+    if (content && !board.content_hash.startsWith(content)) {
+      say("this server has another table for that task and seed than the one that the link was made on");
+    }
   });
 }
 
-function offerRewards() {
-  fill(setup.reward, options(tasks.find((task) => task.id === setup.task_id.value).rewards));
-}
-
-async function begin() {
-  const { seed, ...chosen } = Object.fromEntries(new FormData(setup));
-  await post("reset", { ...chosen, seed: seed === "" ? null : Number(seed) });
-  [history, shown] = [[], { offset: 0, only: "" }];
-  await refresh();
-}
-
-function reset() {
-  setPlaying(null);
-  if (tasks.length) attempt(begin);
-  else enter();
-}
-
-async function step(path, action) {
-  if (board?.state.done) return;
-  const answer = await post(path, action);
-  await refresh(answer.action ?? action);
-}
-
-const send = (action) => attempt(() => step("step", action));
-
-/** All that is shown comes from the board, so a lost answer costs only a refresh. */
-async function refresh(action) {
-  const earlier = board;
-  board = await get("board", shown);
-  const { state, last, table } = board;
-  if (state.episode_id !== earlier?.state.episode_id) {
-    history = [];
-    showForm(byId("action-form"), state.env, table.columns, send);
-  }
-  if (state.step_count > (history.at(-1)?.number ?? 0)) {
-    const { components } = last.observation.metadata;
-    history.push({ number: state.step_count, total: state.total_reward, components, action });
+/** Asks for an episode, and shows it. With `push`, Back returns to the one before. */
+async function reach(destination, window = shown, push = false) {
+  const earlier = board && JSON.stringify(instance());
+  board = await (await request("PUT", "board", { json: destination, values: window, session })).json();
+  shown = window;
+  const { task_id: task, ...rest } = instance();
+  const actions = taken();
+  const steps = actions.length && { step: actions.length, actions: JSON.stringify(actions) };
+  writeAddress("play", { task, ...rest, content: board.content_hash.slice(0, 8), ...steps }, push);
+  if (JSON.stringify(instance()) !== earlier) {
+    showControls(board.controls, board.table.columns, send);
+    if (!awaited) showSetup();
   }
   render();
 }
 
-function render() {
-  const { observation } = board.last;
-  const { text, error } = observation.metadata;
-  const action = history.at(-1)?.action;
-  const look = (wanted) => attempt(() => ((shown = wanted), refresh()));
-  fill(byId("figures"), panels.figures(board));
-  fill(byId("brief"), board.brief);
-  fill(byId("play-grid"), grid(board.table, shown.only, look, aim.bind(null, byId("action-form"))));
-  fill(byId("model-text"), text);
-  fill(byId("cues"), panels.cues(board, send));
-  fill(byId("classifier"), panels.classifier(board));
-  fill(byId("verdict"), panels.verdict(board));
-  fill(byId("rewards"), h("h2", {}, "Reward history"), rewardChart(history));
-  fill(byId("response"), action != null && [
-    h("code", {}, typeof action === "string" ? action : action.message ?? JSON.stringify(action)),
-    h("span", { class: error ? "refused" : "" },
-      error ?? observation.result ?? observation.response ?? observation.last_action_result),
-  ]);
-  for (const control of [...byId("acting").querySelectorAll("button"), byId("auto-step"), byId("auto-play")]) {
-    control.disabled = board.state.done;
-  }
+/** The pickers name the episode that is shown. */
+function showSetup() {
+  const { task_id, seed = 0, split = "train", reward } = board ? instance() : {};
+  const listed = tasks.find((task) => task.id === task_id);
+  // A task with difficulty parameters is played under an id that the server does not list.
+  const offered = listed || !board ? tasks : [...tasks, { id: task_id, env: board.state.env }];
+  fill(setup.task_id, [...Map.groupBy(offered, (task) => task.env)].map(([label, own]) =>
+    h("optgroup", { label }, options(own.map((task) => task.id), task_id))));
+  fill(setup.reward, options(listed?.rewards ?? [reward ?? ""], reward));
+  setup.split.value = split;
+  if (!typing) setup.seed.value = seed;
 }
 
-/** `run` is a token for one spell of automatic play, or null to end it. */
-function setPlaying(run) {
-  playing = run;
-  byId("auto-play").textContent = run ? "Pause" : "Auto play";
+function begin() {
+  if (!setup.reportValidity()) return;
+  setPlaying(null);
+  typing = false;
+  setup.seed.value ||= Math.floor(Math.random() * 1e6);
+  const { seed, ...chosen } = Object.fromEntries(new FormData(setup));
+  const reset = (awaited = { ...chosen, reward: chosen.reward || null, seed: Number(seed) });
+  attempt(async () => {
+    if (awaited && awaited !== reset) return; // Another was picked meanwhile.
+    await reach({ reset }, {}, true);
+    if (awaited === reset) awaited = null;
+    if (!awaited) showSetup();
+  });
+}
+
+/** Takes a step, and tells whether it was accepted. `choose` gives the action when its turn comes. */
+async function act(key, choose) {
+  if (pending.has(key)) return true;
+  pending.add(key);
+  const arrived = await attempt(async () => {
+    if (board.state.done) return say("the episode had ended, so that action was not taken");
+    const action = choose();
+    if (action == null) return say("that is no longer listed, so nothing was done");
+    await reach({ reset: instance(), actions: [...taken(), action] });
+  });
+  pending.delete(key);
+  return arrived && !board.steps.at(-1)?.error;
+}
+
+const send = (action) => act(JSON.stringify(action), () => action);
+
+/** Suggestions are numbered afresh after each step, so a click that waits finds its own again. */
+function answer(cue, verb) {
+  const identity = ({ title, detail }) => `${verb} ${title.replace(/^\d+\. /, "")} ${detail}`;
+  act(identity(cue), () => board.cues.find((other) => identity(other) === identity(cue))?.[verb]);
+}
+
+const autoStep = () => board && reach({ reset: instance(), actions: taken(), auto: true });
+
+function render() {
+  const { controls, state, steps, table } = board;
+  const look = (window) => attempt(() => reach({ reset: instance(), actions: taken() }, window));
+  const pick = (row, at) => aim({ row: row.number, column: table.columns[at] });
+  byId("play-columns").hidden = false;
+  byId("play-columns").classList.toggle("even", controls.syntax === "sql");
+  byId("acting").classList.toggle("over", state.done);
+  byId("auto-step").disabled = state.done;
+  fill(byId("act-head"), h("h2", {}, state.done ? "Last step" : "Act"),
+    !state.done && h("span", { class: "buttons" },
+      controls.undo && actionButton("Undo", () => send(controls.undo)),
+      controls.submit && actionButton("Submit", () => send(controls.submit), { class: "primary", title: "End the episode, and have it graded" })));
+  fill(byId("figures"), panels.figures(board));
+  fill(byId("brief"), board.brief);
+  fill(byId("play-grid"), grid(table, shown, look, Object.keys(controls.verbs).length ? pick : null));
+  reveal(byId("play-grid"), shown);
+  fill(byId("instructions"), board.instructions);
+  fill(byId("model-text"), board.last.observation.metadata.text);
+  fill(byId("response"), panels.response(board));
+  fill(byId("steps"), panels.earlierSteps(board));
+  fill(byId("cues"), panels.cues(board, answer));
+  fill(byId("gauges"), panels.gauges(board));
+  fill(byId("verdict"), panels.verdict(board));
+  fill(byId("rewards"), steps.some((step) => step.reward) && [h("h2", {}, "Reward by step"), rewardChart(steps)]);
+}
+
+/** `spell` is a token for one spell of automatic play, or null to end it. */
+function setPlaying(spell) {
+  playing = spell;
+  byId("auto-play").textContent = spell ? "Pause" : "Auto play";
 }
 
 async function autoPlay() {
-  const run = playing ? null : {};
-  setPlaying(run);
-  while (run && playing === run) {
-    const failed = !(await attempt(() => step("auto")));
-    if ((failed || board.state.done) && playing === run) setPlaying(null);
+  if (playing) return setPlaying(null);
+  if (board?.state.done && !awaited) begin();
+  const spell = {};
+  setPlaying(spell);
+  while (playing === spell) {
+    const arrived = await attempt(autoStep);
+    if ((!arrived || !board || board.state.done) && playing === spell) setPlaying(null);
     await new Promise((resume) => setTimeout(resume, PAUSE_MS));
   }
 }
 
-setup.task_id.addEventListener("change", offerRewards);
+setup.seed.addEventListener("input", () => (typing = true));
+setup.addEventListener("change", ({ target }) => {
+  if (target === setup.task_id) {
+    fill(setup.reward, options(tasks.find((task) => task.id === target.value)?.rewards ?? [""]));
+  }
+  begin();
+});
 setup.addEventListener("submit", (event) => {
   event.preventDefault();
-  reset();
+  begin();
 });
-byId("auto-step").addEventListener("click", () => attempt(() => step("auto")));
+byId("auto-step").addEventListener("click", () => attempt(autoStep));
 byId("auto-play").addEventListener("click", autoPlay);
-byId("command-line").addEventListener("submit", async (event) => {
-  event.preventDefault();
-  const { command } = event.target;
-  const typed = command.value;
-  if ((await send(typed)) && command.value === typed) command.value = "";
-});

@@ -1,9 +1,10 @@
-// Calls to the server, and the message that shows when one fails.
+// Calls to the server, the order in which they are made, and the message when one fails.
 
+import { query } from "./address.js";
 import { button, byId, fill, h } from "./dom.js";
 
-// Made anew on each load: stored, it would be shared with a duplicated tab.
-const SESSION = crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const newKey = () =>
+  Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("");
 
 class Refusal extends Error {
   constructor(text, status) {
@@ -12,44 +13,68 @@ class Refusal extends Error {
   }
 }
 
-export async function request(method, path, { query = {}, json, body } = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null && value !== "");
-  const headers = { "X-Session-Id": SESSION };
+export async function request(method, path, { values = {}, json, body, session = "" } = {}) {
+  const headers = { "X-Session-Id": session };
   if (json !== undefined) [headers["Content-Type"], body] = ["application/json", JSON.stringify(json)];
-  const response = await fetch(`${path}?${new URLSearchParams(given)}`, { method, headers, body })
-    .catch(() => {
-      throw new Refusal("the server does not answer: check that it is running, and try again", 0);
-    });
-  if (response.ok) return response;
-  const { detail } = await response.json().catch(() => ({}));
+  // From `location`, since `fetch` refuses a base address that holds a user name and a password.
+  const address = new URL(`${path}?${query(values)}`, location.origin + location.pathname);
+  let response, content;
+  try {
+    response = await fetch(address, { method, headers, body });
+    content = await response.blob();
+  } catch {
+    throw new Refusal("the server does not answer: check that it is running, and try again", 0);
+  }
+  const read = async () => JSON.parse(await content.text());
+  if (response.ok) return { headers: response.headers, content, json: read };
+  const { detail } = await read().catch(() => ({}));
   throw new Refusal(detail ?? `the server failed with status ${response.status}`, response.status);
 }
 
-export const get = async (path, query) => (await request("GET", path, { query })).json();
-export const post = async (path, json) => (await request("POST", path, { json })).json();
+export const get = async (path, values, session) => (await request("GET", path, { values, session })).json();
 
 export function say(text, ...remedies) {
   const sentence = text && h("span", {}, text[0].toUpperCase() + text.slice(1));
   fill(byId("message"), sentence, remedies, text && button("Dismiss", () => say("")));
 }
 
+const mayPass = ({ status }) => [0, 401, 409, 429].includes(status) || status >= 500;
+
 /**
- * Gives a view's `attempt(work)`. Work runs one piece at a time, in the order asked for.
- * `remedy(error)` may offer a button that sets things right.
+ * Gives a view's `attempt(work)`, which runs work in the order asked for and tells if it succeeded.
+ *
+ * After a failure that may pass, the work and all that waited behind it are held, and one button
+ * runs `recover` and then sends them again. `failed(error)` may give that button another label.
  */
-export function attempts(view, remedy) {
+export function attempts(view, { failed, recover } = {}) {
   let queue = Promise.resolve();
-  return (work) => (queue = queue.then(async () => {
-    view.setAttribute("aria-busy", "true");
+  let held = [];
+  let waiting = 0;
+
+  async function run(work) {
+    if (held.length) return !held.push(work);
     try {
       await work();
-      say("");
       return true;
     } catch (error) {
-      say(error.message, remedy(error));
+      const label = failed?.(error) ?? "Try again";
+      if (mayPass(error)) held = [work];
+      say(error.message, mayPass(error) && button(label, retry));
+      if (error.status === undefined) reportError(error);
       return false;
-    } finally {
-      view.setAttribute("aria-busy", "false");
     }
-  }));
+  }
+
+  function attempt(work) {
+    held = [];
+    if (!waiting++) say("");
+    view.ariaBusy = "true";
+    return (queue = queue.then(() => run(work)).finally(() => (view.ariaBusy = String(--waiting > 0))));
+  }
+
+  function retry() {
+    for (const work of new Set([recover, ...held])) if (work) attempt(work);
+  }
+
+  return attempt;
 }
