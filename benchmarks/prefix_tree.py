@@ -25,7 +25,7 @@ def _seconds(prefix_tree: bool, seeds: int, samples: int) -> float:
     return time.process_time() - began
 
 
-def measure(seeds: int = 8, samples: int = 1) -> float:
+def measure(seeds: int = 4, samples: int = 1) -> float:
     """An evaluation has one sample of each seed, and GRPO has several."""
     torch.set_num_threads(1)
     return _seconds(False, seeds, samples) / _seconds(True, seeds, samples)

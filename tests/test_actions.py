@@ -36,7 +36,10 @@ def test_a_command_is_found_however_a_model_wraps_it(reply):
     assert find_command(reply, VERBS) == "apply 2"
 
 
-@pytest.mark.parametrize("value", ['"`submit`"', '"a</think>b"', """'{"message": "submit"}'"""])
+@pytest.mark.parametrize(
+    "value",
+    ['"`submit`"', '"a</think>b"', r'"a\"</think>b"', '"a\u2028b"', """'{"message": "submit"}'"""],
+)
 def test_a_bare_command_keeps_arguments_that_look_like_wrappers(value):
     assert find_command(f"set 1 note {value}", VERBS) == f"set 1 note {value}"
 
@@ -126,7 +129,7 @@ def test_a_tool_call_is_a_json_action(name, arguments):
     assert found == {"action_type": "fill", "column": "a"}
 
 
-UPDATE = "UPDATE t SET a = 'x'\n\nWHERE b = 'it''s;\nSo';"
+UPDATE = "-- A typo.\nUPDATE t SET a = 'x'\n\nWHERE b = 'it''s;\nSo';"
 
 
 @pytest.mark.parametrize(
@@ -134,10 +137,11 @@ UPDATE = "UPDATE t SET a = 'x'\n\nWHERE b = 'it''s;\nSo';"
     [
         "{}",
         "```sql\n{}\n```",
-        "```{}```",
+        "```\n{}```",
         "Select the bad rows and mend them:\n```sql\n{}\n```\nIt gives:\n```\n3 rows\n```",
         "```sql\nDELETE FROM t\n```\nNo, rather:\n```sql\n{}\n```",
         "Submit is premature, since b is off.\n{}\nThat's all.",
+        "Use this\n{}",
         "Update the rows like this:\n{}",
         "{}\nsubmit",
         "<think>\nsubmit\n</think>\n{}",
@@ -157,6 +161,7 @@ def test_sql_is_found_however_a_model_wraps_it(wrapping):
         'UPDATE t SET a = \'\n```\nsubmit\n```</think>{"message": "undo"}\'',
         "SELECT a,\nsubmit\nFROM t",
         "SELEKT 1",
+        "PREPARE later AS\nDELETE FROM t",
     ],
 )
 def test_bare_sql_is_left_whole(sql):

@@ -35,15 +35,18 @@ _BULLET = re.compile(r"^(?:[-*>$]|\d+[.)])\s+")
 _LABEL = re.compile(r"^[ \t*>-]*(?:action|command)\**:\**\s*", re.IGNORECASE | re.MULTILINE)
 _IN_SENTENCE = re.compile(r"`([^`]+)`|: (?!.*: )([^`]+)$")
 _NEGATION = re.compile(r"(?:\b(?:not|never|before|than|instead of)|n['\u2019]t)\b", re.IGNORECASE)
-_QUOTED = r"""'[^']*'|"[^"]*\""""
+_QUOTED = re.compile(r"""'[^']*'|"(?:[^"\\]|\\.)*+"?""", re.DOTALL)
 _THINKING = "(?:think|thinking|thought)"
+_WRAPPER = re.compile(f"```|</{_THINKING}>")
 _ACTION_PARAMETERS = ("message", "command", "action", "sql", "query", "statement")
 
 _SQL_COMMENT = r"--[^\n]*|/\*.*?(?:\*/|\Z)"
-_SQL_PART = re.compile(rf"{_QUOTED}|{_SQL_COMMENT}|;", re.DOTALL)
+_SQL_PART = re.compile(rf"""'[^']*'|"[^"]*"|{_SQL_COMMENT}|;""", re.DOTALL)
 _SQL_START = re.compile(
     rf"(?:\s|\(|{_SQL_COMMENT})*+(select|update|delete|insert|create|drop|alter|with|from|"
-    r"describe|summarize|show|explain|pivot|unpivot|merge|truncate)\b",
+    r"describe|summarize|show|explain|pivot|unpivot|merge|truncate|"
+    # Those that mostly open sentences count only in capitals or in lower case.
+    r"(?!(?-i:[A-Z][a-z]))(?:begin|set|reset|copy|call|pragma|prepare|install|load|attach|use))\b",
     re.IGNORECASE | re.DOTALL,
 )
 _WORD_BELOW = re.compile(r"[ \t\r]*\n\s*(\w+)")
@@ -104,7 +107,7 @@ def find_command(reply: str, forms: Mapping[str, str] | Collection[str]) -> str:
         forms = {verb: f"{verb} [TEXT]" for verb in forms}
     misuse = None
     for place in _places(reply, lambda text: "\n" not in text and text.split()[0] in forms):
-        for line in place.splitlines():
+        for line in place.split("\n"):
             if command := _as_command(line, forms):
                 return command
             if misuse is None and (verb := _split(line)[0]) in forms:
@@ -154,15 +157,11 @@ def split_thinking(reply: str) -> tuple[str, str]:
 def _places(reply: str, is_bare: Callable[[str], bool], blocks: bool = False) -> Iterator[str]:
     """Where an action may stand, in the rule's order. With `blocks`, it may go on for lines."""
     answer, whole = _answer(reply), reply.strip()
-    if (
-        whole
-        and is_bare(whole)
-        and not re.search(f"```|</{_THINKING}>", re.sub(_QUOTED, "", whole))
-    ):
+    if whole and is_bare(whole) and not _WRAPPER.search(_QUOTED.sub("", whole)):
         yield whole  # Its quoted values may look like any of the marks.
         return
     yield from _marked(answer, blocks)
-    raw = answer.splitlines(keepends=True)
+    raw = answer.split("\n")
     lines = [_BULLET.sub("", line.strip()).strip("*") for line in raw]
     # A capital may only be the start of a sentence, so those lines come last.
     order = sorted(range(len(lines)), key=lambda number: lines[number][:2].istitle())
@@ -170,7 +169,10 @@ def _places(reply: str, is_bare: Callable[[str], bool], blocks: bool = False) ->
         if not blocks or _split(lines[number])[0] in _SQL_FORMS:
             yield lines[number]
         elif _starts_sql(raw[number]):
-            yield "".join(raw[number:])
+            start = number
+            while start and raw[start - 1].lstrip().startswith("--"):
+                start -= 1
+            yield "\n".join(raw[start:])
     for line in reversed(lines):
         for match in reversed(list(_IN_SENTENCE.finditer(line[:2000]))):
             clause = re.split(r"[.,;!?] ", line[: match.start()])[-1]
@@ -274,10 +276,8 @@ def _without_closing_prose(sql: str) -> str:
     """Drops the lines after a semicolon that go on in words, or with a second action."""
     for part in _SQL_PART.finditer(sql):
         if part[0] == ";" and (after := _WORD_BELOW.match(sql, part.end())):
-            word = after[1]
-            if word.lower() in _SQL_FORMS or (
-                word.istitle() and not _starts_sql(sql[part.end() :])
-            ):
+            is_prose = after[1].istitle() and not _starts_sql(sql[part.end() :])
+            if is_prose or after[1].lower() in _SQL_FORMS:
                 return sql[: part.end()]
     return sql
 
