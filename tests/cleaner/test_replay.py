@@ -109,9 +109,9 @@ def test_padding_is_trimmed_whether_or_not_the_first_file_had_any(january):
     assert february.table["status"].cells() == ["Open", "Closed"] and not february.problems
 
 
-def test_a_repair_of_letter_case_reaches_the_other_spellings(replay):
-    text, _ = replay(HEADER + "2001,2025-04-02,boston,02108,Desk,1.00,1,1.00\n")
-    assert ",Boston," in text
+def test_a_repair_of_a_spelling_or_a_marker_reaches_any_letter_case(replay):
+    text, _ = replay(HEADER + "2001,2025-04-02,boston,02108,Desk,1.00,1,n/a\n")
+    assert text == HEADER + "2001,2025-04-02,Boston,02108,Desk,1.00,1,\n"
 
 
 def test_new_values_and_broken_keys_are_reported_and_blanked_only_if_asked():

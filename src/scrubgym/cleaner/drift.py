@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
@@ -80,7 +81,9 @@ def _by_form(column: Column) -> dict[str | None, list[str]]:
         # Whether a number is grouped or has decimals follows from its size, so it is no new form.
         if amount := read_quantity(skeleton, mark or "."):
             grouped = amount.thousands and not amount.unit and mark != ","
-            form = form if grouped else f"numbers like {amount.prefix}9{amount.suffix}"
+            if "(" not in skeleton and not grouped:
+                sign = "-" if skeleton.endswith("-") else ""
+                form = f"numbers like {amount.prefix}9{amount.suffix}{sign}"
         groups.setdefault(form, []).extend(values)
     return groups
 
@@ -200,8 +203,8 @@ def departures(
             if form not in (*profile.forms, *spared) and not rule.format:
                 yield Departure("drift", "in a new form", tuple(values))
     if profile.values is not None and not ruled and rule.holds in (None, "text", "boolean"):
-        known = set(profile.values)
-        if new := tuple(text for text in texts if text not in known):
+        known = {normalize("NFC", value) for value in profile.values}
+        if new := tuple(text for text in texts if normalize("NFC", text) not in known):
             yield Departure("new_value", "new value", new)
     empty = int(column.nulls.sum())
     if not rule.required and _has_risen(profile.empty, profile.cells, empty, len(column)):

@@ -14,7 +14,7 @@ import polars as pl
 from pydantic import InstanceOf
 
 from scrubgym.cleaner.conversion import Dates, Doubtful, NumberFormat, Numbers, Unreadable
-from scrubgym.cleaner.habits import FileFacts
+from scrubgym.cleaner.habits import FileFacts, read_quantity
 from scrubgym.cleaner.rules import FileColumnRule, FileRules, OnError, SplitRule
 from scrubgym.errors import Mistake
 from scrubgym.ops import Effect, Op, Origin
@@ -28,7 +28,7 @@ from scrubgym.table import Cell, Column, Patch, Table, WholeColumn
 from scrubgym.table.column import NULL, Indices, Mask
 from scrubgym.table.dates import form_order
 from scrubgym.table.groups import repeats
-from scrubgym.table.numbers import plain_number, with_decimals, write_number
+from scrubgym.table.numbers import with_decimals, write_number
 from scrubgym.wording import counted, cut, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.draft import Layout
@@ -133,7 +133,8 @@ class Enforcement:
         rule = self.columns.get(name, FileColumnRule())
         if markers := {_marker(text) for text in (*self.rules.missing, *rule.missing)}:
             mapped = {_bare(old) for old in rule.map}
-            found = (v for v in self.table[name].values if _marker(v) in markers)
+            key = _marker if any(read_quantity(marker, ".") for marker in markers) else _bare
+            found = (value for value in self.table[name].values if key(value) in markers)
             blanks: dict[str, Cell] = {v: None for v in found if _bare(v) not in mapped}
             self._step(Replace(column=name, mapping=blanks), "missing")
         if rule.map:
@@ -319,9 +320,11 @@ def _failing(
         # A value that can be read in two ways is in bounds if either reading is.
         measured: list[tuple[str, list[Any]]] = [(v, converter.measures(v)) for v in values]
         if (low := rule.min) is not None:
-            yield f"below {_written(low)}", [v for v, m in measured if m and max(m) < low]
+            reason = f"below {write_number(low)}" if isinstance(low, float) else f"before {low}"
+            yield reason, [value for value, m in measured if m and max(m) < low]
         if (high := rule.max) is not None:
-            yield f"above {_written(high)}", [v for v, m in measured if m and min(m) > high]
+            reason = f"above {write_number(high)}" if isinstance(high, float) else f"after {high}"
+            yield reason, [value for value, m in measured if m and min(m) > high]
     if rule.pattern is not None:
         yield f"does not match {cut(rule.pattern, 60)}", _unmatched(values, rule.pattern)
     if (shortest := rule.min_length) is not None:
@@ -335,15 +338,12 @@ def _unmatched(values: Collection[str], pattern: str) -> list[str]:
     return texts.filter(~texts.str.contains(f"^(?:{pattern})$")).to_list()
 
 
-def _written(bound: object) -> str:
-    return write_number(bound) if isinstance(bound, float) else str(bound)
-
-
 def _bare(text: str) -> str:
     return normalize("NFC", trimmed(text))
 
 
 def _marker(text: str) -> str:
-    """The same for `-999` and `-999.0`, which is how a column of decimals writes that marker."""
+    """The same for `-999`, `-999.0` and `(999)`, since a marker takes its column's number form."""
     text = _bare(text)
-    return with_decimals(text, 0) if plain_number(text) is not None else text
+    amount = read_quantity(text, ".") or read_quantity(text, ",")
+    return with_decimals(amount.plain, 0) if amount and not amount.unit else text

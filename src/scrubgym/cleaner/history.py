@@ -236,7 +236,8 @@ class FileBench(Workbench):
                 changes = map(Change, old.values, [None] * len(old.values), old.counts.tolist())
                 op = SetCells(column=name, cells=dict.fromkeys(rows.tolist()))
                 ranked = tuple(sorted(changes, key=lambda change: -change.cells))
-                yield Finding(Kind.IMPOSSIBLE, (name,), rows, op, SURE, ranked, breach.reason)
+                reason = f"breaks a rule: {breach.reason}"
+                yield Finding(Kind.IMPOSSIBLE, (name,), rows, op, SURE, ranked, reason)
 
 
 def _layout(table: Table) -> Layout:

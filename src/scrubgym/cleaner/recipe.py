@@ -26,7 +26,7 @@ from scrubgym.ops.fields import Split, Swap
 from scrubgym.ops.lookup import Lookup
 from scrubgym.ops.numbers import FormatNumbers, NumberOp
 from scrubgym.ops.rows import AddRows, DropDuplicates, DropRows
-from scrubgym.ops.text import Decode, Respell, Trim
+from scrubgym.ops.text import BlankMarkers, Decode, Respell, Trim
 from scrubgym.table import Column, Table
 from scrubgym.table.dates import date_order, readings
 from scrubgym.table.notation import notation_of
@@ -211,13 +211,16 @@ def _candidates(
 ) -> Iterator[ValueOp]:
     yield Trim(column=name)
     yield Trim(column=name, inner=True)
+    if not new.values:
+        yield BlankMarkers(column=name, markers=old.values)
+        return
     yield Decode(column=name)
     if len(after.values) <= _MOST_SPELLINGS:
         spellings = Counter(map(folded, after.values))
         sole = (value for value in after.values if spellings[folded(value)] == 1)
         yield Respell(column=name, spellings=tuple(dict.fromkeys((*sole, *new.values))))
     sample = after.values[:: len(after.values) // _SAMPLED + 1]
-    if new.values and readings(new.values[0]):
+    if readings(new.values[0]):
         forms = Counter(reading.form for value in sample for reading in readings(value))
         for form, _ in forms.most_common(3):
             yield FormatDates(column=name, form=form, order=date_order(before))

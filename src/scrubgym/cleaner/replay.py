@@ -45,6 +45,7 @@ from scrubgym.workbench.parts import changed_rows, rows_of
 
 _LIKELY = 0.5
 _FEWEST = 10
+_FAULTS_LISTED = 8
 _PRECAUTION = Origin(author="level", kind=Kind.TEXT_FORM, lossless=True)
 
 
@@ -206,15 +207,21 @@ class Replay:
         return None
 
     def _refuse(self, misfits: dict[str, str]) -> None:
-        new = [name for name in self._names if name not in self.recipe.columns]
-        faults, advice = [], "--keep COLUMN skips a column's repairs"
-        for name, fault in misfits.items():
-            if fault == "is missing" and new:
-                alike = [other for other in new if other.casefold() == name.casefold()]
-                fault = f"is now spelt {quote(alike[0])}" if alike else fault
-                example = quote(f"{(alike or new)[0]}={name}", 200)
-                advice = f"--rename {example} maps a renamed column, and --keep COLUMN skips one"
-            faults.append(f"column {quote(name)} {fault}")
+        new = {name.casefold(): name for name in self._names if name not in self.recipe.columns}
+        missing = [name for name, fault in misfits.items() if fault == "is missing"]
+        alike = {name: new[name.casefold()] for name in missing if name.casefold() in new}
+        misfits |= {name: f"is now spelt {quote(other)}" for name, other in alike.items()}
+        faults = [f"column {quote(name)} {fault}" for name, fault in misfits.items()]
+        if len(faults) > _FAULTS_LISTED:
+            faults[_FAULTS_LISTED:] = [f"and {len(faults) - _FAULTS_LISTED} more"]
+        advice = "--keep COLUMN skips a column's repairs"
+        if missing and new:
+            if len(missing) == len(new) == 1:
+                alike = dict(zip(missing, new.values(), strict=True))
+            example = next((quote(f"{now}={was}", 200) for was, now in alike.items()), "NEW=OLD")
+            advice = f"--rename {example} maps a renamed column, and --keep COLUMN skips one"
+        if missing and self._document.notes:  # The header may have been read in another way.
+            advice += f". In reading: {'; '.join(self._document.notes[:3])}"
         raise ScrubgymError(f"the recipe no longer fits: {'; '.join(faults)}. {advice}")
 
     def _compare_inputs(self) -> None:

@@ -7,6 +7,7 @@ from typing import ClassVar, Literal
 
 from scrubgym.ops.base import ValueOp
 from scrubgym.table import Cell
+from scrubgym.table.nulls import is_null
 from scrubgym.table.texts import folded
 
 Case = Literal["lower", "upper", "title", "sentence"]
@@ -74,6 +75,17 @@ class Respell(ValueOp):
 
     def rewrite(self, value: str) -> Cell:
         return self._by_folded.get(folded(value), value)
+
+
+class BlankMarkers(ValueOp):
+    """Makes null each of `markers`, such as `N/A`, in any case in which it means nothing else."""
+
+    name: ClassVar[str] = "blank_markers"
+    markers: tuple[str, ...]
+
+    def rewrite(self, value: str) -> Cell:
+        is_like = is_null(value) and folded(value) in map(folded, self.markers)
+        return None if is_like or value in self.markers else value
 
 
 class Decode(ValueOp):
