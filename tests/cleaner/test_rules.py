@@ -97,6 +97,10 @@ def test_what_a_format_has_no_place_for_is_warned_of():
     assert [note.split()[4] for note in cleaning.notes] == ["cut", "rounded"]
 
 
+def test_a_typed_number_keeps_its_value_in_a_format_with_a_decimal_comma():
+    assert under({"format": "#.##0"}, [1200.0, 3400.0]) == ([1200, 3400], [])
+
+
 def test_no_finding_undoes_a_map():
     cells = ["new york"] * 20 + ["boston"] * 20 + ["NYC"]
     assert under({"map": {"NYC": "New York"}}, cells, "thorough")[0][-1] == "New York"

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,8 +13,8 @@ import polars as pl
 
 from scrubgym.cleaner import levels
 from scrubgym.cleaner.changes import cells_changed, change_log, origins_of, write_change_log
+from scrubgym.cleaner.conversion import NumberFormat
 from scrubgym.cleaner.drift import cell_type, evident_type
-from scrubgym.cleaner.habits import Habits
 from scrubgym.cleaner.history import FileBench, Kinds, Precedent
 from scrubgym.cleaner.outputs import Outputs
 from scrubgym.cleaner.preview import Preview, preview
@@ -288,25 +288,31 @@ class Cleaning:
     def _layout(self) -> dict[str, Any]:
         """What a writer must know of the output's columns."""
         origins = origins_of(self.document, self.repairs)
-        return {"origins": origins, "types": self._types(origins) if self.typed else None}
+        return {"origins": origins, "types": dict(self._types(origins)) or None}
 
-    def _types(self, origins: Mapping[str, str]) -> dict[str, CellType]:
+    def _types(self, origins: Mapping[str, str]) -> Iterator[tuple[str, CellType]]:
         """A replay takes the evident types from the recipe, so that each month's are the same."""
-        outcome, facts, types = self.bench.outcome, self.bench.facts, {}
+        outcome = self.bench.outcome
         profiles = self._replay.recipe.profiles if self._replay else {}
         for name, column in outcome.checked.columns.items():
             rule = outcome.columns.get(name, FileColumnRule())
             output_name = rule.rename or name
             source = self.document.typed.get(origins.get(output_name, ""))
-            has_type = isinstance(source, pl.Series) and source.dtype != pl.String
-            if rule.drop or (not rule.holds and (has_type or name in self.bench.keep)):
+            is_text = source is None or (
+                isinstance(source, pl.Series) and source.dtype == pl.String
+            )
+            has_one_type = isinstance(source, pl.Series) and not is_text
+            # A writer would read the `1.200` of a format with a decimal comma as 1.2.
+            form = NumberFormat.parse(rule.format or "")
+            if rule.drop or not (self.typed or (form and form.decimal == "," and not is_text)):
+                continue
+            if name in self.bench.keep or (has_one_type and not rule.holds):
                 continue
             known = profiles.get(name)
             evident = known.type if known and known.empty < known.cells else evident_type(column)
-            found = cell_type(column, rule, evident, facts.habits.get(name, Habits()), facts)
+            found = cell_type(column, rule, evident, name, self.bench.facts)
             if found.type != "text" or rule.holds:
-                types[output_name] = found
-        return types
+                yield output_name, found
 
     def _kept(self, keep: Collection[str]) -> set[str]:
         """A repeated header protects every column that bears it."""

@@ -16,8 +16,8 @@ from scrubgym.cleaner.habits import (
     content_of,
     habits_of,
     is_ambiguous_number,
-    number_skeleton,
     read_quantity,
+    skeletons,
 )
 from scrubgym.cleaner.rejections import value_form
 from scrubgym.cleaner.rules import FileColumnRule
@@ -29,7 +29,7 @@ from scrubgym.table.rules import CellType
 
 _MOST_VALUES = 100
 _FEW_VALUES = 12
-_SAMPLED = 2000
+_SAMPLED = 500
 _FEWEST = 5
 _OTHER_SCALE = 10
 _SIGNED_EXPONENT = re.compile(r"[eE][-+]")
@@ -66,10 +66,11 @@ class Departure(NamedTuple):
 @per_column
 def _by_skeleton(column: Column) -> dict[str, list[str]]:
     """The values by their pattern, so that one of each is read in place of all."""
-    groups: dict[str, list[str]] = {}
-    for value in column.values:
-        groups.setdefault(number_skeleton(value), []).append(value)
-    return groups
+    shapes = skeletons(column)
+    groups: list[list[str]] = [[] for _ in shapes.values]
+    for code, value in zip(shapes.codes.tolist(), column.values, strict=True):
+        groups[code].append(value)
+    return dict(zip(shapes.values, groups, strict=True))
 
 
 def _by_form(column: Column) -> dict[str | None, list[str]]:
@@ -120,7 +121,7 @@ def evident_type(column: Column) -> Tag:
 
 
 def cell_type(
-    column: Column, rule: FileColumnRule, evident: Tag, habits: Habits, file: FileFacts
+    column: Column, rule: FileColumnRule, evident: Tag, name: str, file: FileFacts
 ) -> CellType:
     """A column's declared type or else its evident one, and how its cells are to be read."""
     if rule.format and rule.holds == "date":
@@ -128,7 +129,7 @@ def cell_type(
     if rule.format and (form := NumberFormat.parse(rule.format)):
         implied: Tag = "text" if form.digits > 1 else "number" if form.most else "integer"
         return CellType(rule.type or implied, decimal=form.decimal)
-    tag, own = rule.holds or evident, habits_of(column)
+    tag, own, habits = rule.holds or evident, habits_of(column), file.habits.get(name, Habits())
     if tag == "integer" and not rule.type and evident_type(column) == "number":
         tag = "number"
     orders = {*(own.date_orders or habits.date_orders).values()}

@@ -4,6 +4,7 @@
 rest comes after the last repair, and is done afresh whenever the repaired table changes.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
@@ -32,6 +33,8 @@ from scrubgym.table.numbers import with_decimals, write_number
 from scrubgym.wording import counted, cut, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.draft import Layout
+
+_NO_DIGITS = re.compile("[eE][-+]?[0-9]+$|[^1-9]")
 
 
 class Breach(NamedTuple):
@@ -133,8 +136,10 @@ class Enforcement:
         rule = self.columns.get(name, FileColumnRule())
         if markers := {_marker(text) for text in (*self.rules.missing, *rule.missing)}:
             mapped = {_bare(old) for old in rule.map}
-            key = _marker if any(read_quantity(marker, ".") for marker in markers) else _bare
-            found = (value for value in self.table[name].values if key(value) in markers)
+            # Reading each value as a number is slow, so it must first have a marker's digits.
+            digits = {_digits(marker) for marker in markers}
+            alike = (value for value in self.table[name].values if _digits(value) in digits)
+            found = (value for value in alike if _marker(value) in markers)
             blanks: dict[str, Cell] = {v: None for v in found if _bare(v) not in mapped}
             self._step(Replace(column=name, mapping=blanks), "missing")
         if rule.map:
@@ -347,3 +352,7 @@ def _marker(text: str) -> str:
     text = _bare(text)
     amount = read_quantity(text, ".") or read_quantity(text, ",")
     return with_decimals(amount.plain, 0) if amount and not amount.unit else text
+
+
+def _digits(text: str) -> str:
+    return _NO_DIGITS.sub("", text)

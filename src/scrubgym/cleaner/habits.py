@@ -25,6 +25,7 @@ OUTVOTED = 4
 """A stray proof of one reading is ignored beside this many for the other."""
 
 _SAMPLED = 200
+_LEADING_ZERO = re.compile(r"(?m)^([-+ ($€£]*)0")
 _EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
 
 
@@ -93,21 +94,24 @@ def is_ambiguous_number(text: str) -> bool:
     return bool(point and comma and point.plain != comma.plain)
 
 
-def number_skeleton(text: str) -> str:
-    """With nines for digits. A leading zero stays, since `0,250` is no grouped number."""
-    lead = text.find("0") + 1
-    if lead and not text[: lead - 1].strip(" -+($€£"):
-        return text[:lead] + skeleton_of(text[lead:])
-    return skeleton_of(text)
+@per_column
+def skeletons(column: Column) -> Column:
+    """For each distinct value, its text with nines for digits, so that one is read for many.
+
+    A leading zero stays, since `0,250` is no grouped number and `007` is a code.
+    """
+    joined = "\n".join(column.values)
+    if joined.count("\n") >= len(column.values):
+        joined = "\n".join(value.replace("\n", " ") for value in column.values)
+    shapes = skeleton_of(_LEADING_ZERO.sub("\\1\0", joined.replace("\0", " "))).replace("\0", "0")
+    return Column.of(shapes.split("\n") if column.values else ())
 
 
 @per_column
 def number_evidence(column: Column) -> NumberEvidence:
-    skeletons: Counter[str] = Counter()
-    for value, count in zip(column.values, column.counts.tolist(), strict=True):
-        skeletons[number_skeleton(value)] += count
-    evidence = NumberEvidence()
-    for skeleton, count in skeletons.items():
+    shapes, evidence = skeletons(column), NumberEvidence()
+    counts = np.bincount(shapes.codes, column.counts).astype(int).tolist()
+    for skeleton, count in zip(shapes.values, counts, strict=True):
         point, comma = read_number(skeleton, "."), read_number(skeleton, ",")
         if amount := point or comma:
             evidence.units[amount.unit] += count
@@ -138,7 +142,7 @@ def habits_of(column: Column) -> Habits:
     evidence = number_evidence(column)
     units = (unit for unit, n in evidence.units.items() if 2 * n > evidence.units.total())
     return Habits(
-        date_orders=dict(date_orders(column)),
+        date_orders=dict(date_orders(column)) if content_of(column) == "mixed" else {},
         decimal=proven_mark(evidence.marks),
         unit=next(units, ""),
     )

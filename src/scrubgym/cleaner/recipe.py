@@ -109,7 +109,7 @@ def recipe_of(
     habits = {name: habits_of(column) for name, column in table.columns.items()}
     dropped = {name for name, rule in outcome.columns.items() if rule.drop}
     # Where a column was padded, what was decided about that is among the ops or the rejections.
-    unpadded = (n for n, c in table.columns.items() if all(v == v.strip() for v in c.values))
+    unpadded = (n for n, c in table.columns.items() if (*map(str.strip, c.values),) == c.values)
     return Recipe(
         read=read,
         table=bench.input.digest,
