@@ -36,6 +36,11 @@ def test_the_token_opens_http_as_a_bearer_or_as_a_browsers_password(locked_url):
     assert status(locked_url, auth=("anyone", "sesame")) == 200
 
 
+def test_each_way_to_sign_in_has_a_header_of_its_own(locked_url):
+    challenges = httpx.get(locked_url, trust_env=False).headers.get_list("WWW-Authenticate")
+    assert [challenge.split()[0] for challenge in challenges] == ["Basic", "Bearer"]
+
+
 @pytest.mark.parametrize("mount", ["", "/envs/toy"])
 def test_the_token_covers_sockets(locked_url, mount):
     with pytest.raises(InvalidStatus, match="401"), raw_socket(locked_url + mount):

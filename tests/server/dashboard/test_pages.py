@@ -4,7 +4,6 @@ import json
 from urllib.parse import urlsplit
 
 import httpx
-import pytest
 from filelock import FileLock
 from playwright.sync_api import expect
 
@@ -278,19 +277,18 @@ def test_work_outlives_the_server_a_lost_answer_and_a_file_saved_again(visit, tm
         expect(cleaner.reload()["#file-head"]).to_contain_text("2 cells changed")
 
 
-@pytest.mark.parametrize("width", [360, 1280])
-def test_markup_stays_text_and_no_view_needs_sideways_scrolling(visit, url, width):
-    tab = visit(url)
-    tab.page.set_viewport_size({"width": width, "height": 740})
-    plain = MARKUP.replace('"', "'")
+def test_markup_stays_text_and_no_view_needs_sideways_scrolling(visit, url):
+    tab, plain = visit(url, "play?task=sql_easy"), MARKUP.replace('"', "'")
     for view in ("Play", "Runs", "Clean"):
         tab.page.get_by_role("link", name=view, exact=True).click()
-        if view == "Runs":
-            gain = tab.settled()["td[data-label='paired gain'] >> nth=1"].bounding_box()
-            assert gain["x"] + gain["width"] <= width
         if view == "Clean":
             tab.settled().choose(f"{plain}.csv", f"id,{plain}\n1,{plain}\n2, {plain}\n".encode())
-        assert tab.settled().page.evaluate("document.documentElement.scrollWidth") <= width
+        for width in (360, 1280):
+            tab.page.set_viewport_size({"width": width, "height": 740})
+            assert tab.settled().page.evaluate("document.documentElement.scrollWidth") <= width
+            if view == "Runs":
+                gain = tab["td[data-label='paired gain'] >> nth=1"].bounding_box()
+                assert gain["x"] + gain["width"] <= width
     for part in ("#file-head h2", "#pane thead", "#pane tbody", "#findings", "#kept"):
         expect(tab[part]).to_contain_text(plain)
     assert tab["main img"].count() == 0

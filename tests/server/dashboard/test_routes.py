@@ -135,7 +135,10 @@ def test_a_finding_is_named_by_identity_and_the_log_restores_the_work(client):
     decide(client, verb="accept", finding=0)
     assert decide(client, verb="accept", identity=first["identity"]).status_code == 400
     decide(client, verb="reject", identity=second["identity"])
-    decide(client, verb="sql", sql="INSERT INTO t (id) VALUES ('9'); ALTER TABLE t RENAME b TO c")
+    sql = "INSERT INTO t (id) VALUES ('9'); ALTER TABLE t RENAME b TO c"
+    (added,) = client.post("/file/preview", json={"sql": sql}).json()["results"]
+    assert (added["columns"], added["rows"]) == (["id", "a", "c"], [["9", None, None]])
+    decide(client, verb="sql", sql=sql)
     log, result = client.get("/file").json()["log"], client.get("/file/outputs/table").text
     assert log[0] == {"verb": "accept", "identity": first["identity"]}
     assert client.get("/file/rows", params={"only": "added"}).json()["rows"][0]["number"] == 11
@@ -186,6 +189,11 @@ def test_a_files_name_is_never_a_path(client, name):
     assert client.get("/file/outputs/table").text == "a,b\n1,2\n"
     refusal = client.put("/file", params={"name": name}, content="")
     assert refusal.status_code == 400 and "/" not in refusal.json()["detail"]
+
+
+@pytest.mark.parametrize("route", ["", "/rows", "/decisions", "/outputs/table", "/outputs/report"])
+def test_every_route_says_alike_that_the_file_is_gone(client, route):
+    assert client.get(f"/file{route}").status_code == 409
 
 
 def test_only_the_listed_runs_can_be_read(client):

@@ -31,7 +31,7 @@ from scrubgym.workbench import Applied
 R = TypeVar("R")
 router = APIRouter(prefix="/file", tags=["Dashboard"])
 
-_VALUES = 10
+_LISTED = 10
 
 Offset = Annotated[int, Query(ge=0)]
 
@@ -129,10 +129,10 @@ async def values(sender: Sender, column: str, like: str = "", offset: Offset = 0
         if like and len(order):
             likeness = cdist([like], cells.values, scorer=ratio, processor=str.casefold)[0]
             order = order[np.argsort(-likeness[order], kind="stable")]
-        start = clamp(offset, len(order), _VALUES)
-        shown = order[start : start + _VALUES].tolist()
+        start = clamp(offset, len(order), _LISTED)
+        shown = order[start : start + _LISTED].tolist()
         listed = [Value(text=cells.values[code], cells=cells.counts[code]) for code in shown]
-        return Values(values=listed, offset=start, size=_VALUES, total=len(order))
+        return Values(values=listed, offset=start, size=_LISTED, total=len(order))
 
     return await sender.run(read)
 
@@ -143,7 +143,7 @@ class Statements(BaseModel):
 
 
 class SqlPreview(BaseModel):
-    results: list[Printout] = Field(description="The rows of each query.")
+    results: list[Printout] = Field(description="The rows of each query, and any new layout.")
     summary: str
     changes: Evidence | None = Field(description="Null if nothing would change.")
 
@@ -158,11 +158,14 @@ async def preview(sender: Sender, statements: Statements) -> SqlPreview:
         if outcome.patch:
             trial = Applied(Sql(statements=statements.sql), Effect(outcome.patch))
             changes = evidence(table, trial, _numbers(cleaning, table), statements.offset)
-        return SqlPreview(
-            results=[printout(result) for result in outcome.results if result.kind == "rows"],
-            summary=outcome.patch.summary(),
-            changes=changes,
-        )
+        results = [printout(result) for result in outcome.results if result.kind == "rows"]
+        if (added := outcome.patch.added) or outcome.patch.alters_columns:
+            after = outcome.table
+            shown = after.positions((added.ids if added else after.ids)[:_LISTED]).tolist()
+            caption = "The first rows that would be added" if added else "The table would begin"
+            cells = [list(after.row(at).values()) for at in shown]
+            results.append(Printout(caption, after.names, cells))
+        return SqlPreview(results=results, summary=outcome.patch.summary(), changes=changes)
 
     return await sender.run(run)
 

@@ -45,7 +45,7 @@ async function save(bytes) {
 export function enter({ file, pane }) {
   attempt(async () => {
     const kept = (await storage.allWork().catch(() => [])).find(({ key }) => key === file);
-    if (file && file === work?.key) return look({ pane: pane ?? shown.pane });
+    if (file && file === work?.key) return overview ? look(Object.hasOwn(PANES, pane) ? { pane } : {}) : restore();
     if (file && !kept) say("that file is not kept in this browser: choose it again");
     if (!kept) return close();
     adopt(kept, await storage.contentOf(file), pane);
@@ -173,6 +173,7 @@ async function look(change) {
     })));
   byId("sql-form").hidden = shown.pane !== "sql";
   fill(byId("pane"), pane);
+  if (change.pane || "evidence" in change) byId("desk").scrollTop = 0;
   if (change.rows) reveal(byId("pane"), change.rows);
 }
 

@@ -26,7 +26,7 @@ export function summary({ columns, differences, more, cells, removed, removed_ro
 /** Accept and Reject, for a whole finding or `only` for the cells that hold some texts. */
 const answers = (decide, identity, subject, key, only) =>
   ["Accept", "Reject"].map((label) =>
-    actionButton(label, () => decide({ verb: label.toLowerCase(), identity, only }), {
+    actionButton(only ? `${label} only this` : label, () => decide({ verb: label.toLowerCase(), identity, only }), {
       class: "small", "data-key": `${label} ${key}`, "aria-label": `${label} ${subject}`,
     }));
 
@@ -86,8 +86,10 @@ export async function evidence({ overview, shown, read, decide, look }) {
   ];
   return [
     h("div", { class: "heading" }, heading(finding), muted(finding.reason),
-      finding.cells > 0 && h("span", { class: "buttons" },
-        button("Show in the table", () => look({ pane: "table", rows: { identity, only: "changed" } }), { class: "small" }))),
+      h("span", { class: "buttons" },
+        finding.cells > 0 &&
+          button("Show in the table", () => look({ pane: "table", rows: { identity, only: "changed" } }), { class: "small" }),
+        answers(decide, identity, "the whole finding", "whole"))),
     changes(page, (offset) => look({ evidence: offset }), offer),
   ];
 }

@@ -9,7 +9,7 @@ const MARKS = { changed: "just changed", edited: "changed in all" };
 
 /** White space that would otherwise go unseen becomes dots. */
 const visible = (text) =>
-  text.split(/(^\s+|\s+$|\s{2,}|[^\S ]|[\u200b-\u200f\ufeff])/).map((part, at) =>
+  text.split(/(^\s+|\s+$|\s{2,}|[^\S ]|[\u00ad\u200b-\u200f\ufeff])/).map((part, at) =>
     at % 2 ? h("span", { class: "unseen" }, "·".repeat(part.length)) : part);
 
 export function cellText(text, nothing = "empty") {

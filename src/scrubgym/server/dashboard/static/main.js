@@ -1,6 +1,6 @@
 // The views and the theme.
 
-import { readAddress } from "./address.js";
+import { readAddress, thisBrowser, thisTab } from "./address.js";
 import * as clean from "./clean.js";
 import { byId } from "./dom.js";
 import * as play from "./play.js";
@@ -23,9 +23,9 @@ byId("theme").addEventListener("click", () => {
   const dark = style.colorScheme
     ? style.colorScheme === "dark"
     : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.setItem("theme", (style.colorScheme = dark ? "light" : "dark"));
+  thisBrowser.setItem("theme", (style.colorScheme = dark ? "light" : "dark"));
 });
-style.colorScheme = localStorage.getItem("theme") ?? "";
-for (const name of Object.keys(VIEWS)) byId(`${name}-link`).href = sessionStorage.getItem(name) ?? `#${name}`;
+style.colorScheme = thisBrowser.getItem("theme") ?? "";
+for (const name of Object.keys(VIEWS)) byId(`${name}-link`).href = thisTab.getItem(name) ?? `#${name}`;
 addEventListener("hashchange", show);
 show();

@@ -7,7 +7,7 @@ import { cellText, grid, printout } from "./grid.js";
 const submit = (label) => h("button", { class: "primary", "data-once": true, "data-key": label }, label);
 
 async function rows({ overview, shown, read, look, edit }) {
-  const { identity, output, ...window } = shown.rows ?? {};
+  const { identity, output, ...asked } = shown.rows ?? {};
   const page = await read("file/rows", shown.rows);
   const pick = (line, at) => edit(line, page.columns[at], line.cells[at].text);
   return [
@@ -17,7 +17,7 @@ async function rows({ overview, shown, read, look, edit }) {
         button("Back to the table", () => look({ rows: {} }), { class: "small" }))
       : h("p", { class: "muted heading" }, "Click a cell to edit it.", Object.keys(overview.rules).length > 0 &&
         button("Show it after the rules", () => look({ rows: { output: true } }), { class: "small" })),
-    grid(page, window, (wanted) => look({ rows: { ...wanted, identity, output } }), identity || output ? null : pick,
+    grid(page, asked, (wanted) => look({ rows: { ...wanted, identity, output } }), identity || output ? null : pick,
       { changed: identity ? "would change" : "changed" }),
   ];
 }
@@ -74,13 +74,14 @@ async function column({ overview, shown, read, look, decide }) {
   const [merge, chosen] = [submit("Merge"), h("p", { class: "heading" })];
   const tick = (text, on) => {
     if (text != null) ticked[on ? "add" : "delete"](text);
+    shown.ticked = [...ticked]; // So that the ticks outlast a decision on a finding.
     if (on && !into.value) into.value = text;
     merge.textContent = `Merge ${count(ticked.size, "value")}`;
     fill(chosen, [...ticked].map((value) => h("code", {}, cellText(value))));
     merge.disabled = !ticked.size;
   };
   tick();
-  const turn = (change) => look({ ticked: [...ticked], values: 0, ...change });
+  const turn = (change) => look({ values: 0, ...change });
   const send = async () => {
     const made = await decide({ verb: "merge", column: name, values: [...ticked], value: into.value || null });
     if (made) look({ ticked: [] });
@@ -127,9 +128,9 @@ async function sql({ shown, call, look, decide }) {
     decide({ verb: "sql", sql: shown.sql });
   };
   return [
-    preview.results.map(printout),
     h("div", { class: "heading" }, h("b", {}, `Preview: ${preview.summary}`),
       preview.changes && h("span", { class: "buttons" }, actionButton("Apply", apply, { class: "primary" }))),
+    preview.results.map(printout),
     preview.changes && changes(preview.changes, (offset) => look({ previewed: offset })),
   ];
 }

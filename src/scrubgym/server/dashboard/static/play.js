@@ -3,7 +3,7 @@
 // The address holds the instance and every action. Each request sends them all, and the server
 // takes those that it has not taken yet: so a reload, a restart or a repeated request loses nothing.
 
-import { writeAddress } from "./address.js";
+import { thisTab, writeAddress } from "./address.js";
 import { rewardChart } from "./charts.js";
 import { actionButton, byId, fill, h, options } from "./dom.js";
 import { aim, showControls } from "./forms.js";
@@ -13,8 +13,8 @@ import { attempts, get, newKey, request, say } from "./server.js";
 
 const PAUSE_MS = 350;
 const setup = byId("setup");
-const session = sessionStorage.getItem("session") ?? newKey();
-sessionStorage.setItem("session", session);
+const session = thisTab.getItem("session") ?? newKey();
+thisTab.setItem("session", session);
 
 const attempt = attempts(byId("play-view"), {
   failed: () => {
@@ -63,10 +63,10 @@ export function enter(address) {
 }
 
 /** Asks for an episode, and shows it. With `push`, Back returns to the one before. */
-async function reach(destination, window = shown, push = false) {
+async function reach(destination, wanted = shown, push = false) {
   const earlier = board && JSON.stringify(instance());
-  board = await (await request("PUT", "board", { json: destination, values: window, session })).json();
-  shown = window;
+  board = await (await request("PUT", "board", { json: destination, values: wanted, session })).json();
+  shown = wanted;
   const { task_id: task, ...rest } = instance();
   const actions = taken();
   const steps = actions.length && { step: actions.length, actions: JSON.stringify(actions) };
@@ -132,7 +132,7 @@ const autoStep = () => board && reach({ reset: instance(), actions: taken(), aut
 
 function render() {
   const { controls, state, steps, table } = board;
-  const look = (window) => attempt(() => reach({ reset: instance(), actions: taken() }, window));
+  const look = (wanted) => attempt(() => reach({ reset: instance(), actions: taken() }, wanted));
   const pick = (row, at) => aim({ row: row.number, column: table.columns[at] });
   byId("play-columns").hidden = false;
   byId("play-columns").classList.toggle("even", controls.syntax === "sql");
