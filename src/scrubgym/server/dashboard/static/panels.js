@@ -65,7 +65,8 @@ function entryRow({ row: number, column, kind, was, now, right, removed }) {
 
 /** A count that opens to its cells. */
 function group(key, mark, word, { count: total, amount, entries }) {
-  const label = badge(total ? mark : "", `${amount} ${word}`);
+  const mixed = !amount.startsWith(`${total.toLocaleString("en")} `);
+  const label = badge(total ? mark : "", mixed ? `${count(total, "fault")} ${word}: ${amount}` : `${amount} ${word}`);
   if (!entries.length) return h("div", { class: "leaf" }, label);
   return disclosure(key, label,
     table(["row", "column", "fault", "was", "is", "should be"], entries.map(entryRow), key),
