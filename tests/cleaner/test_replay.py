@@ -146,6 +146,7 @@ PRICES = [f"{price}.50" for price in (12, 7, 30, 9, 21, 14, 8, 25, 11, 16)] * 2
             ["02/25/2025"] * 9,
             "had dates day first and now has them month first",
         ),
+        ([f"T-{at}" for at in range(10, 20)], ["T-21", "T-21"], 'was a key, and repeats: "T-21"'),
         (PRICES, ["Open"] * 5, "held numbers and now holds text"),
     ],
 )

@@ -156,6 +156,12 @@ def test_the_table_has_markers_duplicates_and_sql_before_its_checks():
         cleaned(table, {"sql": "UPDATE t SET nothing = 1"}).frame()
 
 
+def test_a_number_that_sql_computes_is_read_with_a_point_and_one_that_it_copies_is_left():
+    rules = {"columns": {name: {"format": "#.##0,000"} for name in "xy"}}
+    rules["sql"] = "UPDATE t SET y = x, x = 9 / 8"
+    assert cleaned({"x": ["2.5"], "y": ["1"]}, rules).frame().row(0) == ("1,125", "2,500")
+
+
 def test_a_kept_column_is_checked_but_not_changed():
     rules = {"missing": ["?"], "columns": {"x": {"format": "0.0", "max": 1, "drop": True}}}
     cleaning = cleaned({"x": ["2", "?"], "y": ["?", "a"]}, rules, "thorough", keep=["x"])

@@ -214,9 +214,11 @@ class Numbers:
         mark: DecimalMark | None,
         name: str,
         file: FileFacts,
-        whole: bool = False,
+        whole: bool,
+        formatted: bool,
     ) -> None:
-        self._form, self._whole = form, whole
+        """`formatted` says that a value which is in the form is to be left as it is."""
+        self._form, self._whole, self._formatted = form, whole, formatted
         evidence, earlier = number_evidence(column), file.habits.get(name)
         self._mark = mark or proven_mark(evidence.marks)
         if not self._mark and not evidence.marks:
@@ -231,6 +233,9 @@ class Numbers:
 
     def convert(self, value: str) -> str:
         amount, form = self._read(value, self._mark or "."), self._form
+        own = read_number(value, form.decimal) if form and self._formatted else None
+        if form and own and form.write(form.rounded(Decimal(own.plain))) == value:
+            return value
         if amount is None:
             raise Unreadable("not a number")
         if not self._mark and is_ambiguous_number(value):

@@ -30,7 +30,7 @@ from scrubgym.table.rules import CellType
 _MOST_VALUES = 100
 _FEW_VALUES = 12
 _SAMPLED = 500
-_FEWEST = 5
+_FEWEST = 8
 _OTHER_SCALE = 10
 _SIGNED_EXPONENT = re.compile(r"[eE][-+]")
 _ZERO_LED = re.compile(r"-?0[0-9]")
@@ -53,6 +53,8 @@ class Profile(BaseModel):
     """Every text that is in none of `forms`, if they were so few that no other is expected."""
     sizes: tuple[float, float, float] | None = None
     """The least, the median and the greatest magnitude of the numbers other than zero."""
+    ascending: bool = False
+    """Whether it was a running number or code, and so a key although none was declared."""
 
 
 class Departure(NamedTuple):
@@ -155,6 +157,7 @@ def profile_of(column: Column) -> Profile:
         type=evident_type(column),
         forms=tuple(sorted(filter(None, forms))),
         values=tuple(sorted(texts)) if _is_closed(column, texts) else None,
+        ascending=_is_ascending(column),
         sizes=(sizes.min(), float(np.median(sizes)), sizes.max()) if len(sizes) else None,
     )
 
@@ -173,9 +176,19 @@ def _is_closed(column: Column, texts: list[str]) -> bool:
     return bool(is_categorical or (once <= 1 and filled > 1))
 
 
+def _is_ascending(column: Column) -> bool:
+    """Whether it is whole numbers or codes of one pattern, each greater than the one before."""
+    if len(column.values) < max(len(column), _FEWEST) or content_of(column) == "dates":
+        return False
+    values = numbers(column)
+    if not np.isnan(values).any():
+        return bool((np.diff(values) > 0).all() and (values == np.floor(values)).all())
+    return sorted(column.values) == [*column.values] and len(skeletons(column).values) == 1
+
+
 def _sizes(column: Column) -> Floats:
     """The magnitudes in a column of quantities. A running number has none, since it must grow."""
-    if content_of(column) != "numbers":
+    if content_of(column) != "numbers" or _is_ascending(column):
         return np.empty(0)
     values = numbers(column)
     mark = habits_of(column).decimal or "."
@@ -184,8 +197,7 @@ def _sizes(column: Column) -> Floats:
         values = np.array([float(a.plain) for c in cells if c and (a := read_number(c, mark))])
     values = values[~np.isnan(values)]
     sizes: Floats = np.abs(values[values != 0])
-    counts_up = (np.diff(values) > 0).all() and (values == np.floor(values)).all()
-    return np.empty(0) if counts_up or len(sizes) < _FEWEST else sizes
+    return sizes if len(sizes) >= _FEWEST else np.empty(0)
 
 
 def departures(
@@ -207,6 +219,10 @@ def departures(
         known = {normalize("NFC", value) for value in profile.values}
         if new := tuple(text for text in texts if normalize("NFC", text) not in known):
             yield Departure("new_value", "new value", new)
+    if profile.ascending and len(repeated := np.flatnonzero(column.counts > 1)):
+        yield Departure(
+            "key", "was a key, and repeats", tuple(column.values[at] for at in repeated)
+        )
     empty = int(column.nulls.sum())
     if not rule.required and _has_risen(profile.empty, profile.cells, empty, len(column)):
         before, now = profile.empty / profile.cells, empty / len(column)

@@ -303,8 +303,9 @@ def _converter(
         order = form_order(rule.format) if again and rule.format else rule.date_order
         return Dates(column, rule.format, order, name, file)
     form = NumberFormat.parse(rule.format) if rule.format else None
-    mark = form.decimal if again and form else rule.decimal
-    return Numbers(column, form, mark, name, file, whole=rule.holds == "integer")
+    # What SQL computes has a decimal point.
+    mark = "." if again and form else rule.decimal
+    return Numbers(column, form, mark, name, file, rule.holds == "integer", formatted=again)
 
 
 def _boolean(value: str) -> str:

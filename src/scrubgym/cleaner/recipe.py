@@ -120,7 +120,7 @@ def recipe_of(
         rejected=(*bench.precedent.rejections, *rejections_of(bench.history)),
         typed=typed,
         separator=separator,
-        habits={name: found for name, found in habits.items() if found != Habits()},
+        habits={**bench.precedent.habits, **{n: h for n, h in habits.items() if h != Habits()}},
         profiles={n: profile_of(c) for n, c in outcome.checked.columns.items() if n not in dropped},
     )
 

@@ -100,6 +100,8 @@ class Replay:
                 continue
             rule = outcome.columns.get(name, FileColumnRule())
             spared = {form for r in self.recipe.rejected if r.column == name for form in r.forms}
+            if any(breach.key and breach.columns == (name,) for breach in outcome.breaches):
+                profile = profile.model_copy(update={"ascending": False})
             for kind, reason, values in departures(profile, table[name], rule, spared):
                 if values:
                     ids = table.ids[table[name].holds(values)]
@@ -266,6 +268,11 @@ class Replay:
             if left:
                 shown = listed([quote(value) for value in left], 3)
                 self.notes.append(f"{op.name} did not understand {shown} in column {quote(name)}")
+            if left and self.recipe.version == 1 and not self._is_own:  # It has no profiles.
+                reason = f"not understood by {op.name}"
+                self._drift.append(
+                    in_cells("drift", name, reason, rows, bench.table, self._document)
+                )
         if origin and origin.scope == "evidence" and not self._is_own:
             self._run_with_evidence(applied, origin)
         elif applied.effect.patch or origin is not _PRECAUTION:
@@ -280,6 +287,8 @@ class Replay:
         if isinstance(op, ValueOp) and (order := getattr(op, "order", None)):
             # Dates with another separator may come from another country.
             orders = self.recipe.habits.get(op.column, Habits()).date_orders
+            if self.recipe.rules.of(op.column).date_order:
+                orders = {}
             known = {**orders, **date_orders(table[op.column])}
             doubtful = (v for edit in patch.edits for v in edit.old.values if is_ambiguous_date(v))
             spared += [v for v in doubtful if orders and known.get(separator(v)) != order]

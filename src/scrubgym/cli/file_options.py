@@ -1,14 +1,12 @@
 """The options of `clean`, `replay` and `rules`: which file, and how to read and write it."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
-
-
-def _reading(*names: str, **options: Any) -> Any:
-    return typer.Option(*names, rich_help_panel="Reading the file", **options)
-
 
 File = Annotated[
     Path,
@@ -38,23 +36,39 @@ Typed = Annotated[
     bool,
     typer.Option("--typed", help="Write declared and evident types to Parquet, Excel or JSON."),
 ]
-Encoding = Annotated[str | None, _reading(help="Such as cp1250 or shift_jis.")]
-Separator = Annotated[str | None, _reading(help="A character, or comma, semicolon, tab or pipe.")]
-HeaderRow = Annotated[
-    int | None, _reading(metavar="N", help="The header's row, from 1; 0 if there is none.")
-]
-HeaderRows = Annotated[
-    int | None, _reading(metavar="N", help="How many rows the header has, from --header-row down.")
-]
-FooterRows = Annotated[int | None, _reading(metavar="N", help="Leave out the last N rows.")]
-Sheet = Annotated[str | None, _reading(help="A workbook's sheet, by name or number.")]
-Ragged = Annotated[bool, _reading("--ragged", help="Rows may lack their last, empty fields.")]
-NoQuotes = Annotated[bool, _reading("--no-quotes", help="Quote marks are ordinary characters.")]
+
+_READING: dict[str, tuple[Any, str | None, str]] = {
+    "encoding": (str | None, None, "Such as cp1250 or shift_jis."),
+    "separator": (str | None, None, "A character, or comma, semicolon, tab or pipe."),
+    "header_row": (int | None, "N", "The header's row, from 1; 0 if there is none."),
+    "header_rows": (int | None, "N", "How many rows the header has, from --header-row down."),
+    "footer_rows": (int | None, "N", "Leave out the last N rows."),
+    "sheet": (str | None, None, "A workbook's sheet, by name or number."),
+    "ragged": (bool, None, "Rows may lack their last, empty fields."),
+    "no_quotes": (bool, None, "Quote marks are ordinary characters."),
+}
+"""For each field of `ReadSettings`: its type, its placeholder and its help."""
 
 
-def read_flags(context: typer.Context) -> dict[str, Any]:
-    """The read settings that the user gave."""
-    from scrubgym.files import ReadSettings
+def with_reading_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the reading flags in place of its `**read`, which gets those that are set."""
 
-    flags = {name: context.params.get(name) for name in ReadSettings.model_fields}
-    return {name: flag for name, flag in flags.items() if flag is not None and flag is not False}
+    @wraps(command)
+    def run(**given: Any) -> None:
+        unset = (name for name in _READING if given[name] is None or given[name] is False)
+        command(**{name: given[name] for name in given.keys() - unset})
+
+    signature = inspect.signature(command)
+    parameters = [*signature.parameters.values()][:-1]
+    for name, (kind, metavar, text) in _READING.items():
+        flag = f"--{name.replace('_', '-')}"
+        option = typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Reading the file")
+        parameter = inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=False if kind is bool else None,
+            annotation=Annotated[kind, option],
+        )
+        parameters.append(parameter)
+    vars(run)["__signature__"] = signature.replace(parameters=parameters)
+    return run

@@ -2,7 +2,7 @@
 
 import json
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -24,8 +24,8 @@ class LevelName(StrEnum):
 
 
 @app.command()
+@file_options.with_reading_flags
 def clean(
-    context: typer.Context,
     file: file_options.File,
     output: file_options.Output = None,
     level: Annotated[
@@ -66,14 +66,7 @@ def clean(
         bool, typer.Option("--check", help="Write nothing, and exit 1 if there are faults.")
     ] = False,
     as_json: options.Json = False,
-    encoding: file_options.Encoding = None,
-    separator: file_options.Separator = None,
-    header_row: file_options.HeaderRow = None,
-    header_rows: file_options.HeaderRows = None,
-    footer_rows: file_options.FooterRows = None,
-    sheet: file_options.Sheet = None,
-    ragged: file_options.Ragged = False,
-    no_quotes: file_options.NoQuotes = False,
+    **read: Any,
 ) -> None:
     """Repair a table. Writes a cleaned copy, a recipe, a change log and a report."""
     from scrubgym.cleaner import Cleaning, RulesBroken
@@ -110,7 +103,7 @@ def clean(
             only=only or (),
             skip=skip or (),
             typed=typed,
-            **file_options.read_flags(context),
+            **read,
         )
     if check:
         passed = outcome.check(cleaning, quiet=as_json)

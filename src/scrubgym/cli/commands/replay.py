@@ -3,7 +3,7 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -15,8 +15,8 @@ app = typer.Typer()
 
 
 @app.command()
+@file_options.with_reading_flags
 def replay(
-    context: typer.Context,
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="As `clean` wrote it.")],
     file: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One or more tables.")],
     output: Annotated[
@@ -40,14 +40,7 @@ def replay(
         typer.Option("--strict", help="Exit 1 on a new value, a broken rule or key, or drift."),
     ] = False,
     as_json: options.Json = False,
-    encoding: file_options.Encoding = None,
-    separator: file_options.Separator = None,
-    header_row: file_options.HeaderRow = None,
-    header_rows: file_options.HeaderRows = None,
-    footer_rows: file_options.FooterRows = None,
-    sheet: file_options.Sheet = None,
-    ragged: file_options.Ragged = False,
-    no_quotes: file_options.NoQuotes = False,
+    **read: Any,
 ) -> None:
     """Apply a recipe to other files, and report how they differ from the one it was made on."""
     from scrubgym.cleaner import Cleaning, Recipe, RulesBroken
@@ -55,7 +48,7 @@ def replay(
     from scrubgym.cli import outcome
     from scrubgym.cli.display import working
 
-    loaded, read = Recipe.load(recipe), file_options.read_flags(context)
+    loaded = Recipe.load(recipe)
     renames = dict(_pair(text, list(loaded.columns)) for text in rename or ())
     entries, status = [], 0
     for source, target in _targets(file, output).items():

@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -13,8 +13,8 @@ app = typer.Typer()
 
 
 @app.command()
+@file_options.with_reading_flags
 def rules(
-    context: typer.Context,
     file: file_options.File,
     output: Annotated[
         Path | None,
@@ -22,14 +22,7 @@ def rules(
             "--output", "-o", metavar="OUT", help="A new TOML file. By default, they are printed."
         ),
     ] = None,
-    encoding: file_options.Encoding = None,
-    separator: file_options.Separator = None,
-    header_row: file_options.HeaderRow = None,
-    header_rows: file_options.HeaderRows = None,
-    footer_rows: file_options.FooterRows = None,
-    sheet: file_options.Sheet = None,
-    ragged: file_options.Ragged = False,
-    no_quotes: file_options.NoQuotes = False,
+    **read: Any,
 ) -> None:
     """Draft a commented rules file from a table, to edit and give to `clean --rules`."""
     from scrubgym.cleaner import Cleaning
@@ -43,7 +36,7 @@ def rules(
             f"cannot write {output}: the draft is TOML; give a name that ends .toml"
         )
     with working("Reading"):
-        cleaning = Cleaning(file, **file_options.read_flags(context))
+        cleaning = Cleaning(file, **read)
         draft = draft_rules(cleaning).encode()
     if not output:
         sys.stdout.buffer.write(draft)  # TOML is UTF-8 whatever the locale.
