@@ -9,7 +9,8 @@ from typing import Annotated, Any, ClassVar, cast, get_args
 from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
 
 from scrubgym.actions import find_command, find_object
-from scrubgym.detect.breaches import Inspector
+from scrubgym.detect import Finding
+from scrubgym.detect.violations import Validator
 from scrubgym.envs.episode import ActionT, Episode, Preset
 from scrubgym.errors import Mistake
 from scrubgym.ops import Op
@@ -73,9 +74,10 @@ class ClassicEpisode(Episode[ActionT]):
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
         self.schema = cast(Schema, task.rules)
-        self.inspector = Inspector(self.schema)
+        self.validator = Validator(self.schema)
         self.result = ""
         """What the last action did, or why it was refused."""
+        self._checked, self._findings = task.table, self.validator.findings(task.table)
 
     def parse(self, reply: str) -> ActionT:
         found = find_object(reply, "action_type") or {"action_type": self._bare_type(reply)}
@@ -91,6 +93,13 @@ class ClassicEpisode(Episode[ActionT]):
                 return reply.strip()  # The model's validation then lists the types.
             raise Mistake('no action found; send a JSON object with "action_type"') from None
 
+    @property
+    def findings(self) -> list[Finding]:
+        """Where the table, as it stands, violates the schema."""
+        if self._checked is not self.table:
+            self._checked, self._findings = self.table, self.validator.findings(self.table)
+        return self._findings
+
     def after(self, ops: Iterable[Op]) -> tuple[Table, str]:
         """The table that these ops would leave, and what they did in words."""
         table, summaries = self.table, []
@@ -101,7 +110,7 @@ class ClassicEpisode(Episode[ActionT]):
         return table, ", ".join(summaries) or "nothing changed"
 
     def tally(self) -> Tally:
-        return tally(self.inspector, self.task.table, self.truth, self.table)
+        return tally(self.validator, self.task.table, self.truth, self.table)
 
 
 def preset(

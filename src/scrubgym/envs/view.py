@@ -233,11 +233,8 @@ class ClassicView(View[ClassicT]):
         return find_object(reply, "action_type") or View.read(reply)
 
     def suspects(self) -> Iterator[Region]:
-        table, inspector = self.episode.table, self.episode.inspector
-        for name in table.names:
-            yield from ((name, table.ids[at]) for at in inspector.column(table, name).values())
-        yield from ((name, table.ids) for name in inspector.mistyped(table))
-        yield None, table.ids[list(inspector.duplicates(table))]
+        for finding in self.episode.findings:
+            yield next(iter(finding.columns), None), finding.rows
 
     def printouts(self) -> Sequence[Printout]:
         return [Printout(self.episode.result)]

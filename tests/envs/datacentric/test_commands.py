@@ -14,7 +14,7 @@ def after(env, *actions):
     return [env.step(action) for action in actions][-1]
 
 
-def cures(step):
+def repairs(step):
     return {r.number: r.cure for r in step.observation.recommendations}
 
 
@@ -32,7 +32,7 @@ def test_the_analyst_and_the_validator_cost_two(env, command, cost):
     [{"message": "query_cleaner"}, "I will ask.\n```\nquery_cleaner\n```", "Query_Cleaner."],
 )
 def test_a_command_is_an_object_or_a_models_text(env, action):
-    assert cures(env.step(action)) == {1: "fill", 2: "drop"}
+    assert repairs(env.step(action)) == {1: "fill", 2: "drop"}
 
 
 def test_observations_show_the_last_validation_until_the_end_and_then_the_test(env):
@@ -54,7 +54,7 @@ def test_undo_restores_the_table_and_its_validation(env):
 
 
 def test_reject_closes_a_recommendation_and_leaves_the_rest_their_numbers(env):
-    assert cures(after(env, "query_cleaner", "reject 1")) == {2: "drop"}
+    assert repairs(after(env, "query_cleaner", "reject 1")) == {2: "drop"}
     assert env.episode.table == env.episode.task.table
 
 
@@ -92,7 +92,7 @@ def test_a_sentence_that_begins_with_a_command_does_not_carry_it_out(env, reply)
 
 def test_the_augmenter_can_be_aimed_at_a_class(env):
     thin = int(env.episode.data.counts.argmin())
-    assert set(cures(env.step(f"query_augmenter {thin}")).values()) == {"augment", "jitter"}
+    assert set(repairs(env.step(f"query_augmenter {thin}")).values()) == {"augment", "jitter"}
     assert env.step(f"query_augmenter {1 - thin}").observation.response == "nothing to recommend"
     assert env.step("query_augmenter cat").error == 'no class "cat"; use one of "0", "1"'
 

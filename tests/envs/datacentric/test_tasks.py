@@ -5,8 +5,8 @@ import sys
 import pytest
 
 import scrubgym
+from scrubgym.envs.datacentric.agents import at_random, heuristic
 from scrubgym.envs.datacentric.cache import SHARED, Cache
-from scrubgym.envs.datacentric.policies import at_random, heuristic
 from scrubgym.envs.datacentric.presets import PRESETS
 from scrubgym.runs.rollout import follow
 from scrubgym.truth.labelled.forest import Forest
@@ -44,7 +44,7 @@ def play(env, seed, policy):
 @pytest.mark.parametrize("task", SPECIFIED)
 def test_each_task_has_its_shape_budget_and_target(task):
     env = scrubgym.make(task)
-    seen, classes = env.reset(0).observation, env.episode.task.schema.classes
+    seen, classes = env.reset(0).observation, env.episode.task.encoder.classes
     assert (seen.dataset_shape, len(classes), seen.max_steps, seen.target_accuracy) == SPECIFIED[
         task
     ]
@@ -73,22 +73,22 @@ def test_an_instance_fails_untouched_and_is_won_by_legal_commands(task, seed):
 def test_held_out_sets_are_large_clean_balanced_and_apart(task):
     env = scrubgym.make(task)
     env.reset(0)
-    truth, schema = env.episode.truth, env.episode.task.schema
+    truth, encoder = env.episode.truth, env.episode.task.encoder
     for held_out in (truth.validation, truth.test):
         assert len(held_out) >= 1000 and held_out.complete.all()
         assert len(set(held_out.counts())) == 1
-    samples = (schema.read(truth.clean), truth.validation, truth.test)
+    samples = (encoder.read(truth.clean), truth.validation, truth.test)
     sets = [set(map(tuple, sample.columns.T.tolist())) for sample in samples]
     assert len(set.union(*sets)) == sum(map(len, sets))
 
 
 def test_the_cure_differs_between_seeds_and_some_instances_lack_a_fault():
-    env, cures, gapless = scrubgym.make("task_1_easy"), set(), 0
+    env, repairs, gapless = scrubgym.make("task_1_easy"), set(), 0
     for seed in range(40):
         env.reset(seed)
-        cures.add(env.episode.truth.cures[-1])
+        repairs.add(env.episode.truth.repairs[-1])
         gapless += env.step("query_cleaner").observation.response == "nothing to recommend"
-    assert cures == {"fill", "augment", "jitter", "undersample"}
+    assert repairs == {"fill", "augment", "jitter", "undersample"}
     assert 0 < gapless < 20
 
 

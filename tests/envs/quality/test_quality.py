@@ -6,7 +6,7 @@ import pytest
 from pytest import approx
 
 import scrubgym
-from scrubgym.envs.quality.scores import classic_terms
+from scrubgym.envs.quality.rewards import classic_terms
 
 REPAIRS = ("drop_duplicates", "fix_dtype", "remove_outliers", "normalize_format", "fill_missing")
 

@@ -3,7 +3,7 @@ import pytest
 import scrubgym
 from scrubgym.seeds import Draw
 from scrubgym.table.schema import FieldRule, Schema
-from scrubgym.truth.classic.sheet import Sheet
+from scrubgym.truth.classic.builder import InstanceBuilder
 
 RULES = {
     "id": FieldRule(type="integer"),
@@ -23,16 +23,16 @@ def small():
             (number, name, 20 + number % 5, "gold", f"https://example.com/{name}")
             for number, name in enumerate(("Ada", "Bo", "Cy", "Di", "Ed", "Ada"), 1)
         ]
-        sheet = Sheet(None, Schema(columns=RULES, keys=(("site",),)), rows)
-        sheet.spoil("missing", 1, "name", None, clean="unknown")
-        sheet.spoil("missing", 2, "name", "", clean="unknown")
+        builder = InstanceBuilder(None, Schema(columns=RULES, keys=(("site",),)), rows)
+        builder.inject("missing", 1, "name", None, clean="unknown")
+        builder.inject("missing", 2, "name", "", clean="unknown")
         for row, age in ((1, -5), (2, 150), (3, -1)):
-            sheet.spoil("invalid", row, "age", age, clean="30")
-        sheet.spoil("case", 3, "tier", " GOLD")
-        sheet.spoil("url", 4, "site", "example.com/Ed")
-        sheet.mark_surplus(5)
+            builder.inject("invalid", row, "age", age, clean="30")
+        builder.inject("case", 3, "tier", " GOLD")
+        builder.inject("url", 4, "site", "example.com/Ed")
+        builder.mark_surplus(5)
         env = scrubgym.make("basic_tabular_cleaning", reward=reward)
-        instance = sheet.instance(Draw(env.preset.id, 1, "train", 0), "Clean.", 20, as_text)
+        instance = builder.instance(Draw(env.preset.id, 1, "train", 0), "Clean.", 20, as_text)
         return env, env.begin(env.preset.episode(*instance)).observation
 
     return begin

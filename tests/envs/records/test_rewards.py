@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from scrubgym.envs.records.scores import final_terms
+from scrubgym.envs.records.rewards import final_terms
 from tests.envs.records.actions import AGES, COPY, NAMES, NO_OP, SITE, TIER, action, drop
 
 ALL = (NAMES, AGES, TIER, SITE, COPY)

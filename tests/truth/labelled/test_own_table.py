@@ -39,7 +39,7 @@ def test_columns_that_cannot_carry_over_to_new_rows_are_left_out():
         "site": ["north"] * ROWS,
         "chip": [None] * 60 + SIZES[60:],
     }
-    features = OwnTable.of(table(**extra), "kind").schema.features
+    features = OwnTable.of(table(**extra), "kind").encoder.features
     assert [(f.name, f.levels) for f in features] == [("size", ()), ("coat", ("red", "tan"))]
 
 
@@ -50,14 +50,14 @@ def test_a_table_as_people_type_it_gives_the_same_rows_as_a_tidy_one():
         kind=[" Cat", "dog", "EEL"] + ["cat", "dog", "eel"] * (ROWS // 3 - 1),
     )
     ours, tidy = OwnTable.of(typed, " KIND"), OwnTable.of(table(), "kind")
-    assert ours.schema == tidy.schema
+    assert ours.encoder == tidy.encoder
     assert (ours.sample.columns == tidy.sample.columns).all()
 
 
 def test_rows_without_a_label_or_with_a_gap_are_left_out():
     kinds = ["NA", None, "n/a"] + ["cat", "dog", "eel"] * (ROWS // 3 - 1)
     source = OwnTable.of(table(kind=kinds, size=[*SIZES[:-2], "?", "heavy"]), "kind")
-    assert (source.schema.classes, len(source.sample)) == (("cat", "dog", "eel"), ROWS - 5)
+    assert (source.encoder.classes, len(source.sample)) == (("cat", "dog", "eel"), ROWS - 5)
 
 
 @pytest.mark.parametrize(
@@ -65,7 +65,7 @@ def test_rows_without_a_label_or_with_a_gap_are_left_out():
     [(["None", "mild", "bad"], ("bad", "mild", "None")), (["10", "2", "-1"], ("-1", "2", "10"))],
 )
 def test_a_class_may_look_like_a_gap_or_a_number(labels, classes):
-    assert OwnTable.of(table(kind=labels * (ROWS // 3)), "kind").schema.classes == classes
+    assert OwnTable.of(table(kind=labels * (ROWS // 3)), "kind").encoder.classes == classes
 
 
 @pytest.mark.parametrize("form", ["{}e-9", "-{}.5E3", "0.000{}", "{}000000000000"])

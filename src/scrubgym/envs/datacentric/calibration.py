@@ -9,12 +9,12 @@ import numpy as np
 
 from scrubgym.envs.datacentric.cache import BYTES_PER_CELL, SHARED
 from scrubgym.envs.datacentric.dataset import Dataset
-from scrubgym.envs.datacentric.specialists import CURES
+from scrubgym.envs.datacentric.specialists import REPAIR_ACTIONS
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import Draw
 from scrubgym.table import Table
-from scrubgym.truth.labelled.damage import Draft, Victims, damaged
 from scrubgym.truth.labelled.forest import Forest
+from scrubgym.truth.labelled.injection import AffectedClasses, DirtySample, inject_faults
 from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
 from scrubgym.truth.labelled.population import Parts
 
@@ -26,9 +26,9 @@ _MARGIN = 0.01
 _HOLLOW = 0.4
 _SKEWED = 0.4
 _SCENARIOS = 24
-_DRAFTS_PER_SCENARIO = 8
+_TRIES_PER_SCENARIO = 8
 _STARVING = ("imbalance", "missing", "type errors", "inconsistencies", "units", "labels")
-_CURE_FOR = {
+_REPAIR_FOR = {
     "inconsistencies": "unswap",
     "type errors": "cast",
     "units": "rescale",
@@ -40,14 +40,14 @@ _CURE_FOR = {
 
 
 class Scenario(NamedTuple):
-    victims: Victims
+    affected: AffectedClasses
     thin: int | None
     """The class that no repair restores, so that the table has to be balanced."""
     skewed: bool
 
 
 @dataclass(frozen=True, eq=False)
-class Level:
+class Calibration:
     """Draws the instances of one task."""
 
     source: Callable[[np.random.Generator, int | None], Parts]
@@ -65,15 +65,15 @@ class Level:
         return replace(task, draw=draw), truth
 
     def _calibrated(self, draw: Draw) -> Instance:
-        # A scenario gets several drafts, or those that pass most easily would crowd out the rest.
+        # A scenario gets several tries, or those that pass most easily would crowd out the rest.
         for round_ in range(_SCENARIOS):
             scenario = self._scenario(draw.numpy("scenario", round_))
-            for attempt in range(_DRAFTS_PER_SCENARIO):
+            for attempt in range(_TRIES_PER_SCENARIO):
                 if instance := self._tried(draw, scenario, draw.numpy("draft", round_, attempt)):
                     return instance
         raise ScrubgymError(
             f"{draw.task} has no room between dirty and reference accuracy: in "
-            f"{_SCENARIOS * _DRAFTS_PER_SCENARIO} tries, no damage cost {ROOM} of accuracy that "
+            f"{_SCENARIOS * _TRIES_PER_SCENARIO} tries, no damage cost {ROOM} of accuracy that "
             "cleaning won back. The other columns may say too little about the target, or give it "
             "away"
         )
@@ -92,51 +92,51 @@ class Level:
             aimed = rng.permutation(aimed)[: self.classes - 1].tolist()
             present = [fault for fault in present if fault != "imbalance" or fault in aimed]
         order = rng.permutation(self.classes).tolist()
-        victims: dict[str, int | None] = dict.fromkeys(present)
+        affected: dict[str, int | None] = dict.fromkeys(present)
         # One class is spared, or starving them all alike would leave the table balanced.
-        victims |= {fault: order[at % (self.classes - 1)] for at, fault in enumerate(aimed)}
-        if "duplicates" in victims:
-            victims["duplicates"] = order[0]
+        affected |= {fault: order[at % (self.classes - 1)] for at, fault in enumerate(aimed)}
+        if "duplicates" in affected:
+            affected["duplicates"] = order[0]
         # A shortage of usable rows is an imbalance too, so hollow rows can stand for both faults.
-        if "missing" in victims and "imbalance" in victims and rng.random() < _HOLLOW:
-            del victims["missing"]
-            victims["hollow"] = victims.pop("imbalance")
-        thin = victims.get("imbalance", victims.get("hollow"))
+        if "missing" in affected and "imbalance" in affected and rng.random() < _HOLLOW:
+            del affected["missing"]
+            affected["hollow"] = affected.pop("imbalance")
+        thin = affected.get("imbalance", affected.get("hollow"))
         # In a long tail, a swapped or rescaled cell cannot be told from a sound one.
         skewed = rng.random() < _SKEWED and not {"inconsistencies", "units"} & set(aimed)
-        return Scenario(victims, thin, skewed)
+        return Scenario(affected, thin, skewed)
 
     def _tried(self, draw: Draw, scenario: Scenario, rng: np.random.Generator) -> Instance | None:
         parts = self.source(rng, (scenario.thin or 0) if scenario.skewed else None)
-        draft = damaged(parts, self.rows, scenario.victims, rng)
+        sample = inject_faults(parts, self.rows, scenario.affected, rng)
         held_out = parts.test, parts.validation
-        start = Dataset(draft.table(), parts.schema)
+        start = Dataset(sample.table(), parts.encoder)
         dirty = max(map(start.accuracy, held_out))
         target = self.target or _between(dirty, min(map(Forest.fit(parts.pool).accuracy, held_out)))
         if dirty > target - ROOM:
             return None
         start = start.shared()
-        for cures, data in _treatments(start, scenario):
+        for repairs, data in _treatments(start, scenario):
             if all(data.accuracy(rows) >= target + _MARGIN for rows in held_out):
-                return self._instance(draw, parts, draft, start.table, target, cures)
+                return self._instance(draw, parts, sample, start.table, target, repairs)
         return None
 
     def _instance(
         self,
         draw: Draw,
         parts: Parts,
-        draft: Draft,
+        sample: DirtySample,
         table: Table,
         target: float,
-        cures: tuple[str, ...],
+        repairs: tuple[str, ...],
     ) -> Instance:
-        schema, clean = parts.schema, Table.of(parts.schema.write(draft.clean))
-        brief = f"Clean the table until a forest predicts {schema.label.name} at {target:.0%}."
+        encoder, clean = parts.encoder, Table.of(parts.encoder.write(sample.clean))
+        brief = f"Clean the table until a forest predicts {encoder.label.name} at {target:.0%}."
         task = LabelledTask(
-            draw, table, brief, self.budget, schema.rules, schema=schema, target=target
+            draw, table, brief, self.budget, encoder.rules, encoder=encoder, target=target
         )
         truth = LabelledTruth(
-            clean, draft.faults(), validation=parts.validation, test=parts.test, cures=cures
+            clean, sample.faults(), validation=parts.validation, test=parts.test, repairs=repairs
         )
         return task, truth
 
@@ -146,17 +146,19 @@ def _between(dirty: float, reference: float) -> float:
 
 
 def _treatments(data: Dataset, scenario: Scenario) -> Iterator[tuple[tuple[str, ...], Dataset]]:
-    """The cures for the faults that were aimed, then each way of balancing that may suit."""
-    cures: tuple[str, ...] = ()
-    for fault, name in _CURE_FOR.items():
-        needed = scenario.victims.get(fault) is not None
-        if (needed or (fault == name and fault in scenario.victims)) and data.advice(CURES[name]):
-            cures, data = (*cures, name), data.after(CURES[name])
+    """The repairs for the faults that were aimed, then each way of balancing that may suit."""
+    repairs: tuple[str, ...] = ()
+    for fault, name in _REPAIR_FOR.items():
+        needed = scenario.affected.get(fault) is not None
+        if (needed or (fault == name and fault in scenario.affected)) and data.finding(
+            REPAIR_ACTIONS[name]
+        ):
+            repairs, data = (*repairs, name), data.after(REPAIR_ACTIONS[name])
     if scenario.thin is None:
-        yield cures, data
+        yield repairs, data
     for name in ("undersample", "jitter") if scenario.skewed else ("augment", "jitter"):
-        if data.advice(CURES[name]):
-            yield (*cures, name), data.after(CURES[name])
+        if data.finding(REPAIR_ACTIONS[name]):
+            yield (*repairs, name), data.after(REPAIR_ACTIONS[name])
 
 
 def _size(instance: Instance) -> int:

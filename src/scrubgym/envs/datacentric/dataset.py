@@ -1,47 +1,56 @@
 """One state of the training table, with all that has been worked out about it."""
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from pydantic import InstanceOf
 
+from scrubgym.detect import Finding
 from scrubgym.envs.datacentric.cache import BYTES_PER_CELL, SHARED
-from scrubgym.ops import Op
+from scrubgym.ops import Effect, Op
 from scrubgym.seeds import derive
-from scrubgym.table import Table
+from scrubgym.table import Patch, Table
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.groups import first_alike
+from scrubgym.truth.labelled.encoder import Encoder
 from scrubgym.truth.labelled.forest import Forest, Sample
-from scrubgym.truth.labelled.schema import Schema
 
 T = TypeVar("T")
 
 
-@dataclass(frozen=True)
-class Advice:
-    """What a cure would do to one table, as far as that table shows."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ImpactFinding(Finding):
+    """A specialist's finding, with what its repair is expected to do for the classifier."""
 
-    rows: int
     impact: float
     """The estimated change in accuracy."""
-    confidence: float
-    detail: str
-    ops: Callable[[], Sequence[Op]]
-    """Built only if the advice is taken."""
 
 
-Cure = Callable[["Dataset"], Advice | None]
+class Together(Op):
+    """Ops on the cells of different columns, as one."""
+
+    parts: tuple[InstanceOf[Op], ...]
+
+    def named_columns(self) -> tuple[str, ...]:
+        return tuple(name for op in self.parts for name in op.named_columns())
+
+    def effect(self, table: Table) -> Effect:
+        return Effect(Patch.of(*(e for op in self.parts for e in op.run(table).patch.edits)))
+
+
+RepairAction = Callable[["Dataset"], ImpactFinding | None]
 """Gives None where it has nothing to do."""
 
 
 class Dataset:
     """Holds nothing of the truth, so specialists and episodes can share one."""
 
-    def __init__(self, table: Table, schema: Schema) -> None:
-        self.table, self.schema = table, schema
-        self.sample = schema.read(table)
+    def __init__(self, table: Table, encoder: Encoder) -> None:
+        self.table, self.encoder = table, encoder
+        self.sample = encoder.read(table)
         self.usable = self.sample.complete
         self.counts = self.sample.counts(self.usable)
         """The rows of each class that train the forest."""
@@ -49,24 +58,33 @@ class Dataset:
         self._hits: WeakKeyDictionary[Sample, Indices] = WeakKeyDictionary()
 
     @classmethod
-    def of(cls, table: Table, schema: Schema) -> "Dataset":
-        return SHARED.get(_key(table, schema), lambda: cls(table, schema), _size)
+    def of(cls, table: Table, encoder: Encoder) -> "Dataset":
+        return SHARED.get(_key(table, encoder), lambda: cls(table, encoder), _size)
 
     def shared(self) -> "Dataset":
         """Makes it the one that `of` gives."""
-        return SHARED.get(_key(self.table, self.schema), lambda: self, _size)
+        return SHARED.get(_key(self.table, self.encoder), lambda: self, _size)
 
-    def advice(self, cure: Cure) -> Advice | None:
-        return self._once(cure, lambda: cure(self))
+    def finding(self, repair: RepairAction) -> ImpactFinding | None:
+        return self._once(repair, lambda: repair(self))
 
-    def after(self, cure: Cure) -> "Dataset":
+    def propose(
+        self, kind: str, rows: Mask | Indices, op: Op, impact: float, confidence: float, reason: str
+    ) -> ImpactFinding:
+        """A finding on the rows at these positions."""
+        ids = self.table.ids[rows]
+        return ImpactFinding(
+            kind, op.named_columns(), ids, op, confidence, reason=reason, impact=impact
+        )
+
+    def after(self, repair: RepairAction) -> "Dataset":
         def treat() -> Dataset:
-            table, advice = self.table, self.advice(cure)
-            for op in advice.ops() if advice else ():
-                table = table.apply(op.run(table).patch)
-            return Dataset(table, self.schema)
+            table = self.table
+            if finding := self.finding(repair):
+                table = table.apply(finding.op.run(table).patch)
+            return Dataset(table, self.encoder)
 
-        return SHARED.get((_key(self.table, self.schema), cure), treat, _size)
+        return SHARED.get((_key(self.table, self.encoder), repair), treat, _size)
 
     def hits(self, held_out: Sample) -> Indices:
         """How many held-out rows of each class the forest gets right."""
@@ -95,7 +113,7 @@ class Dataset:
         return float(shares + counts.min() / max(counts.max(), 1)) / 3
 
     def rng(self, purpose: str) -> np.random.Generator:
-        """Seeded by the table, so that asking again cannot reroll a cure."""
+        """Seeded by the table, so that asking again cannot reroll a repair."""
         return np.random.default_rng(derive(self.table.digest, purpose))
 
     def _once(self, key: Hashable, compute: Callable[[], T]) -> T:
@@ -106,8 +124,8 @@ class Dataset:
         return known
 
 
-def _key(table: Table, schema: Schema) -> Hashable:
-    return table.digest, table.ids.tobytes(), table.next_id, schema
+def _key(table: Table, encoder: Encoder) -> Hashable:
+    return table.digest, table.ids.tobytes(), table.next_id, encoder
 
 
 def _size(dataset: Dataset) -> int:

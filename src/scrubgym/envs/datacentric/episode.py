@@ -7,17 +7,17 @@ import numpy as np
 
 from scrubgym.actions import Command, find_command
 from scrubgym.agents.base import Policy
-from scrubgym.envs.datacentric import policies, reports, rewards, scripts
+from scrubgym.envs.datacentric import agents, rewards
 from scrubgym.envs.datacentric.dataset import Dataset
-from scrubgym.envs.datacentric.desk import Desk, Stale
-from scrubgym.envs.datacentric.history import History
-from scrubgym.envs.datacentric.observation import Attempt, DatacentricObservation, points
+from scrubgym.envs.datacentric.models import VERBS, Attempt, DatacentricObservation, points
+from scrubgym.envs.datacentric.specialists import analyst
+from scrubgym.envs.datacentric.specialists.recommendations import OpenRecommendations, Stale
 from scrubgym.envs.datacentric.view import DatacentricView
 from scrubgym.envs.episode import Components, Episode, Grade, Move, Script
 from scrubgym.errors import Mistake
 from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
 
-_FORMS = {verb: verb for verb in policies.VERBS} | {
+_FORMS = {verb: verb for verb in VERBS} | {
     "apply": "apply N",
     "reject": "reject N",
     "query_augmenter": "query_augmenter [CLASS]",
@@ -38,9 +38,9 @@ class DatacentricEpisode(Episode[Command]):
     view = DatacentricView
     observation_model = DatacentricObservation
     terms = ("accuracy", "process", "preservation")
-    policies: ClassVar[Mapping[str, Policy]] = policies.POLICIES
-    oracle = scripts.oracle
-    probes: ClassVar[Mapping[str, Script]] = scripts.PROBES
+    policies: ClassVar[Mapping[str, Policy]] = agents.POLICIES
+    oracle = agents.oracle
+    probes: ClassVar[Mapping[str, Script]] = agents.PROBES
     padding = "inspect_dataset"
     charges_for_lost_rows: ClassVar[bool] = True
 
@@ -49,16 +49,16 @@ class DatacentricEpisode(Episode[Command]):
 
     def __init__(self, task: LabelledTask, truth: LabelledTruth) -> None:
         super().__init__(task, truth)
-        self._start = Dataset.of(task.table, task.schema)
-        self._history = History(self._start, self._start.accuracy(truth.validation))
-        self._desk = Desk()
+        self._start = Dataset.of(task.table, task.encoder)
+        self._stack = rewards.StageStack(self._start, self._start.accuracy(truth.validation))
+        self._offers = OpenRecommendations()
         self._dropped: dict[tuple[str, str], Attempt] = {}
         self._response, self._note = task.brief, ""
         self._blind = False
 
     @property
     def data(self) -> Dataset:
-        return self._history.now.data
+        return self._stack.now.data
 
     def parse(self, reply: str) -> Command:
         return Command(message=find_command(reply, _FORMS))
@@ -66,7 +66,7 @@ class DatacentricEpisode(Episode[Command]):
     def act(self, action: Command) -> Move:
         verb, _, argument = find_command(action.message, _FORMS).partition(" ")
         handlers: dict[str, Callable[[], float | None]] = {
-            "inspect_dataset": lambda: self._say(reports.describe_dataset(self.data), shown=True),
+            "inspect_dataset": lambda: self._say(analyst.describe_dataset(self.data), shown=True),
             "inspect_model": self._inspect_model,
             "query_analyst": self._diagnose,
             "apply": lambda: self._apply(argument),
@@ -86,28 +86,28 @@ class DatacentricEpisode(Episode[Command]):
         return Move({"process": rewards.BLIND_APPLY} if blind else {})
 
     def observe(self) -> DatacentricObservation:
-        history, data = self._history, self.data
+        stack, data = self._stack, self.data
         held_out = self.truth.test if self.done else self.truth.validation
         kept = [
-            Attempt(cure=s.cure, fate="kept", gap=self._gap(s.accuracy)) for s in history.stages[1:]
+            Attempt(cure=s.repair, fate="kept", gap=self._gap(s.accuracy)) for s in stack.stages[1:]
         ]
         return DatacentricObservation(
             response=self._response,
-            current_accuracy=data.accuracy(held_out) if self.done else history.last_validated,
+            current_accuracy=data.accuracy(held_out) if self.done else stack.last_validated,
             baseline_accuracy=self._start.accuracy(held_out),
             target_accuracy=self.task.target,
             estimated_quality=round(data.quality, 4),
-            dataset_shape=(len(data.table), len(data.schema.features)),
+            dataset_shape=(len(data.table), len(data.encoder.features)),
             rows_preserved_pct=round(100 * self._preserved(), 2),
             budget_remaining=self.budget_left,
             step_number=self.steps,
             max_steps=self.task.budget,
-            validated=self.done or history.now.accuracy is not None,
-            asked=self._desk.asked,
-            diagnosis=self._desk.diagnosis.faults,
-            plan=self._desk.diagnosis.plan,
+            validated=self.done or stack.now.accuracy is not None,
+            asked=self._offers.asked,
+            diagnosis=self._offers.diagnosis.faults,
+            plan=self._offers.diagnosis.plan,
             attempts=(*self._dropped.values(), *kept),
-            recommendations=() if self.done else self._desk.open(data),
+            recommendations=() if self.done else self._offers.open(data),
             note=self._note,
         )
 
@@ -133,43 +133,43 @@ class DatacentricEpisode(Episode[Command]):
         self._response, self._note = response, response if shown else ""
 
     def _inspect_model(self) -> None:
-        stage = next(s for s in reversed(self._history.stages) if s.accuracy is not None)
-        self._say(reports.describe_model(stage.data, self.truth.validation), shown=True)
+        stage = next(s for s in reversed(self._stack.stages) if s.accuracy is not None)
+        self._say(analyst.describe_model(stage.data, self.truth.validation), shown=True)
 
     def _diagnose(self) -> None:
-        self._say(self._desk.diagnose(self.data), shown=not self._desk.diagnosis.plan)
+        self._say(self._offers.diagnose(self.data), shown=not self._offers.diagnosis.plan)
 
     def _query(self, specialist: str, argument: str) -> None:
-        offers = self._desk.query(specialist, argument, self.data)
+        offers = self._offers.query(specialist, argument, self.data)
         self._say(offers or "nothing to recommend", shown=not offers)
 
     def _apply(self, argument: str) -> float:
         try:
-            name, cure = self._desk.take("apply", argument, self.data)
+            name, repair = self._offers.take("apply", argument, self.data)
         except Stale:
             self._blind = True
             raise
         self._say(f"applied {name}")
-        return self._history.push(self.data.after(cure), name)
+        return self._stack.push(self.data.after(repair), name)
 
     def _reject(self, argument: str) -> None:
-        name, _ = self._desk.take("reject", argument, self.data)
+        name, _ = self._offers.take("reject", argument, self.data)
         self._dropped[name, "rejected"] = Attempt(cure=name, fate="rejected")
         self._say(f"rejected {name}")
 
     def _undo(self) -> float:
-        if len(self._history.stages) == 1:
+        if len(self._stack.stages) == 1:
             raise Mistake("nothing to undo")
-        stage = self._history.now
+        stage = self._stack.now
         gap = self._gap(stage.accuracy)
-        self._dropped[stage.cure, "undone"] = Attempt(cure=stage.cure, fate="undone", gap=gap)
-        self._say(f"undid {stage.cure}")
-        return self._history.pop()
+        self._dropped[stage.repair, "undone"] = Attempt(cure=stage.repair, fate="undone", gap=gap)
+        self._say(f"undid {stage.repair}")
+        return self._stack.pop()
 
     def _validate(self) -> float:
         accuracy = self.data.accuracy(self.truth.validation)
         self._say(f"validation accuracy {accuracy:.4f}")
-        return self._history.validate(accuracy)
+        return self._stack.validate(accuracy)
 
     def _gap(self, accuracy: float | None) -> int | None:
         return None if accuracy is None else points(accuracy - self.task.target)

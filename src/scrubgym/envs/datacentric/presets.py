@@ -4,7 +4,7 @@ import math
 from dataclasses import replace
 from pathlib import Path
 
-from scrubgym.envs.datacentric.calibration import ROOM, Level
+from scrubgym.envs.datacentric.calibration import ROOM, Calibration
 from scrubgym.envs.datacentric.episode import DatacentricEpisode, DatacentricEpisodeV1
 from scrubgym.envs.episode import Preset
 from scrubgym.errors import ScrubgymError
@@ -21,7 +21,7 @@ _EXPERT = (*_HARD, "labels", "units")
 _OWN_BUDGET = 60
 
 
-def _preset(name: str, description: str, level: Level) -> Preset:
+def _preset(name: str, description: str, level: Calibration) -> Preset:
     first = Preset(name, DatacentricEpisodeV1, description, level.budget, level)
     return replace(first, episode=DatacentricEpisode, version=2, superseded=(first,))
 
@@ -34,7 +34,7 @@ def _generated(
         f"Reach {target:.0%} accuracy on {classes} classes from {rows:,} rows of "
         f"{population.features} features. Faults: {', '.join(faults)}."
     )
-    level = Level(population, rows, classes, faults, budget, target)
+    level = Calibration(population, rows, classes, faults, budget, target)
     return _preset(name, description, level)
 
 
@@ -50,20 +50,20 @@ PRESETS = (
 def labelled_preset(file: Path, target: str) -> Preset:
     """A labelled table, split and damaged afresh for each seed, named after the file."""
     source = OwnTable.of(read_table(file)[0], target)
-    schema, trial = source.schema, Draw(file.stem, 1, "train", 0)
-    classes = len(schema.classes)
+    encoder, trial = source.encoder, Draw(file.stem, 1, "train", 0)
+    classes = len(encoder.classes)
     accuracy, rows = source.clean_accuracy(trial.numpy("clean"))
     # On small held-out sets, calibration would otherwise keep drawing until luck passed for room.
     if accuracy < 1 / classes + ROOM + 1.5 / math.sqrt(rows):
         raise ScrubgymError(
             f"{file.name} has no room between dirty and reference accuracy: even clean, the other "
-            f"columns predict {quote(schema.label.name)} at {accuracy:.0%}, and a guess at "
+            f"columns predict {quote(encoder.label.name)} at {accuracy:.0%}, and a guess at "
             f"{1 / classes:.0%}"
         )
-    level = Level(source, MOST_ROWS, classes, _EXPERT, _OWN_BUDGET, target=None)
+    level = Calibration(source, MOST_ROWS, classes, _EXPERT, _OWN_BUDGET, target=None)
     level(trial)  # If it cannot be calibrated, say so now and not in the middle of a run.
     description = (
-        f"Predict {schema.label.name} ({classes} classes, {len(source.sample):,} usable rows) "
-        f"from {', '.join(feature.name for feature in schema.features)}."
+        f"Predict {encoder.label.name} ({classes} classes, {len(source.sample):,} usable rows) "
+        f"from {', '.join(feature.name for feature in encoder.features)}."
     )
     return _preset(file.stem, description, level)

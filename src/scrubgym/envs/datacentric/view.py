@@ -52,7 +52,7 @@ class DatacentricView(View["DatacentricEpisode"]):
         super().__init__(episode)
         data = episode.data
         self.classes: Mapping[str, int] = dict(
-            zip(data.schema.classes, data.counts.tolist(), strict=True)
+            zip(data.encoder.classes, data.counts.tolist(), strict=True)
         )
 
     @staticmethod
@@ -61,7 +61,7 @@ class DatacentricView(View["DatacentricEpisode"]):
 
     def suspects(self) -> Iterator[Region]:
         data, ids = self.episode.data, self.episode.table.ids
-        for feature, values in zip(data.schema.features, data.sample.columns, strict=True):
+        for feature, values in zip(data.encoder.features, data.sample.columns, strict=True):
             yield feature.name, ids[np.isnan(values)]
         yield None, ids[~data.distinct]
 
@@ -107,5 +107,5 @@ class DatacentricView(View["DatacentricEpisode"]):
     def _hits(self, table: Table) -> Mask:
         """Which test rows the classifier gets right, if it is trained on this table."""
         test = self.episode.truth.test
-        forest = Forest.fit(self.episode.task.schema.read(table))
+        forest = Forest.fit(self.episode.task.encoder.read(table))
         return np.asarray(forest.probabilities(test).argmax(axis=0) == test.labels)

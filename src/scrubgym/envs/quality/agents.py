@@ -9,18 +9,9 @@ from scrubgym.actions import Action
 from scrubgym.agents.base import Policy
 from scrubgym.envs.classic import ClassicEpisode
 from scrubgym.envs.episode import Script
-from scrubgym.envs.quality.models import ACTION_TYPES, QualityObservation
+from scrubgym.envs.quality.models import ACTION_TYPES, ISSUE_WORDS, REPAIRS, QualityObservation
 
 PADDING = {"action_type": "fill_missing", "column": "employee_id"}
-
-# Duplicates and outliers go first, so that they do not sway the mean that fills the gaps.
-_REPAIRS = (
-    ("drop_duplicates", "duplicate", "duplicate rows"),
-    ("fix_dtype", "mistyped", "wrong dtype"),
-    ("remove_outliers", "outlier", "outliers"),
-    ("normalize_format", "date", "another format"),
-    ("fill_missing", "null", "missing values"),
-)
 
 
 def at_random(observation: QualityObservation, rng: random.Random) -> Action:
@@ -34,13 +25,15 @@ def playbook(observation: QualityObservation, rng: random.Random) -> Action:
 
 def heuristic(observation: QualityObservation, rng: random.Random) -> Action:
     issues = observation.issues_remaining
-    due = (verb for verb, _, words in _REPAIRS if any(i.endswith(words) for i in issues))
-    return {"action_type": next(due, "done")}
+    for verb, kind in REPAIRS.items():
+        if any(issue.endswith(ISSUE_WORDS[kind]) for issue in issues):
+            return {"action_type": verb}
+    return {"action_type": "done"}
 
 
 def oracle(episode: ClassicEpisode[Any]) -> Iterator[Action]:
-    kinds = episode.tally().mended
-    yield from ({"action_type": verb} for verb, kind, _ in _REPAIRS if kind in kinds)
+    kinds = {finding.kind for finding in episode.findings}
+    yield from ({"action_type": verb} for verb, kind in REPAIRS.items() if kind in kinds)
 
 
 def _stall(episode: ClassicEpisode[Any]) -> Iterator[Action]:

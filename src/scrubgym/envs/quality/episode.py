@@ -1,25 +1,31 @@
 """`quality`: whole-column actions on a table of employees."""
 
+from collections import Counter
 from typing import ClassVar
 
-from scrubgym.detect.breaches import Breach
-from scrubgym.detect.remedies import remedy
-from scrubgym.envs.classic import ClassicEpisode
+from scrubgym.detect import Finding
+from scrubgym.detect.violations import Violation
+from scrubgym.envs.classic import PREVIEW_ROWS, ClassicEpisode
 from scrubgym.envs.episode import Grade, Move
-from scrubgym.envs.quality import agents
-from scrubgym.envs.quality.models import ACTION_TYPES, QualityAction, QualityObservation
-from scrubgym.envs.quality.profile import Profile
-from scrubgym.envs.quality.scores import PASS_MARKS, Kind, classic_terms, repaired_share
+from scrubgym.envs.quality import agents, rewards
+from scrubgym.envs.quality.models import (
+    ACTION_TYPES,
+    ISSUE_WORDS,
+    REPAIRS,
+    ColumnStats,
+    QualityAction,
+    QualityObservation,
+)
 from scrubgym.envs.quality.view import QualityView
-from scrubgym.ops.rows import DropRows
-from scrubgym.table import Patch
+from scrubgym.table import Patch, Tag
+from scrubgym.table.scalars import to_records
 from scrubgym.truth.instance import Task, Truth
 
-_MENDS: dict[str, tuple[Kind, Breach]] = {
-    "fill_missing": ("nulls", Breach.MISSING),
-    "fix_dtype": ("types", Breach.TYPE),
-    "remove_outliers": ("outliers", Breach.RANGE),
-    "normalize_format": ("dates", Breach.FORMAT),
+_DTYPES: dict[Tag, str] = {
+    "text": "object",
+    "integer": "int64",
+    "number": "float64",
+    "date": "datetime64[ns]",
 }
 
 
@@ -42,30 +48,27 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
 
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
-        self._profile = Profile(self.inspector, task.table)
-        self._start, self._score = self._profile.counts, 0.0
+        self._start = rewards.count_faults(self.findings)
 
     def act(self, action: QualityAction) -> Move:
         if action.column:
             self.table.require(action.column)
-        before, patch = self._profile, self._patch(action)
+        before, patch = self._quality(), self._patch(action)
         self.result = patch.summary()
-        if changed := bool(patch):
+        if patch:
             self.table = self.table.apply(patch)
-            self._profile = Profile(self.inspector, self.table, before)
-            self._score = repaired_share(self._start, self._profile.counts)
         finished = action.action_type == "done" or self._passes()
-        return Move(classic_terms(before.quality, self._profile.quality, changed), finished)
+        return Move(rewards.classic_terms(before, self._quality(), bool(patch)), finished)
 
     def refuse(self, message: str) -> Move:
-        self.result, quality = f"Error: {message}", self._profile.quality
-        return Move(classic_terms(quality, quality, changed=False))
+        self.result, quality = f"Error: {message}", self._quality()
+        return Move(rewards.classic_terms(quality, quality, changed=False))
 
     def observe(self) -> QualityObservation:
         return QualityObservation(
-            dataset_preview=self._profile.preview,
-            column_stats=self._profile.stats,
-            issues_remaining=self._profile.issues,
+            dataset_preview=to_records(self.table, PREVIEW_ROWS),
+            column_stats=self._column_stats(),
+            issues_remaining=[_describe(finding) for finding in self.findings],
             step_count=self.steps,
             max_steps=self.task.budget,
             task_id=self.task.draw.task,
@@ -75,23 +78,46 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
         )
 
     def grade(self) -> Grade:
-        tally, scores = self.tally(), {"quality": self._profile.quality, "score": self._score}
+        tally, scores = self.tally(), {"quality": self._quality(), "score": self._score()}
         return Grade(tally.improvement, self._passes(), tally.metrics() | scores)
 
+    def _quality(self) -> float:
+        return rewards.quality(rewards.count_faults(self.findings), *self.table.shape)
+
+    def _score(self) -> float:
+        return rewards.repaired_share(self._start, rewards.count_faults(self.findings))
+
     def _passes(self) -> bool:
-        return self._score > PASS_MARKS[self.task.draw.task]
+        return self._score() > rewards.PASS_MARKS[self.task.draw.task]
 
     def _patch(self, action: QualityAction) -> Patch:
-        table, verb = self.table, action.action_type
-        if verb == "drop_duplicates" and (repeats := self._profile.repeats):
-            return DropRows(rows=table.ids[repeats].tolist()).run(table).patch
-        if verb not in _MENDS:
-            return Patch()
-        kind, breach = _MENDS[verb]
-        patches = [
-            remedy(self.inspector, table, name, breach)
-            for name in ([action.column] if action.column else table.names)
-            if kind in self._profile.faults(name)
-        ]
+        """The repairs of the findings that the action answers. No two change the same column."""
+        patches = []
+        for finding in self.findings:
+            if finding.kind == REPAIRS.get(action.action_type):
+                if not finding.columns:
+                    return finding.op.run(self.table).patch
+                if not action.column or action.column in finding.columns:
+                    patches.append(finding.op.run(self.table).patch)
         edits = tuple(edit for patch in patches for edit in patch.edits)
         return Patch(edits, retags=tuple(retag for patch in patches for retag in patch.retags))
+
+    def _column_stats(self) -> dict[str, ColumnStats]:
+        cells = Counter({(*f.columns, f.kind): len(f.rows) for f in self.findings})
+        return {
+            name: ColumnStats(
+                dtype=_DTYPES[column.tag],
+                null_count=cells[name, Violation.MISSING],
+                duplicate_count=len(column) - cells[name, Violation.MISSING] - len(column.values),
+                outlier_count=cells[name, Violation.RANGE],
+            )
+            for name, column in self.table.columns.items()
+        }
+
+
+def _describe(finding: Finding) -> str:
+    """Such as `age: 20 missing values`."""
+    words = ISSUE_WORDS[finding.kind]
+    if finding.kind != Violation.MISTYPED:
+        words = f"{len(finding.rows)} {words}"
+    return ": ".join((*finding.columns, words))

@@ -5,6 +5,7 @@ from typing import Any, Literal, get_args
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from scrubgym.detect.violations import Violation
 from scrubgym.envs.classic import JsonAction, row_text
 from scrubgym.observation import Observation
 from scrubgym.table.scalars import Scalar
@@ -13,6 +14,21 @@ ActionType = Literal[
     "fill_missing", "drop_duplicates", "fix_dtype", "remove_outliers", "normalize_format", "done"
 ]
 ACTION_TYPES: tuple[ActionType, ...] = get_args(ActionType)
+REPAIRS: dict[str, Violation] = {
+    "drop_duplicates": Violation.DUPLICATE,
+    "fix_dtype": Violation.MISTYPED,
+    "remove_outliers": Violation.RANGE,
+    "normalize_format": Violation.FORMAT,
+    "fill_missing": Violation.MISSING,
+}
+"""What each action type repairs. In this order, duplicates and outliers do not sway the mean."""
+ISSUE_WORDS: dict[str, str] = {
+    Violation.DUPLICATE: "duplicate rows",
+    Violation.MISTYPED: "wrong dtype",
+    Violation.RANGE: "outliers",
+    Violation.FORMAT: "dates in another format",
+    Violation.MISSING: "missing values",
+}
 
 
 class QualityAction(JsonAction):

@@ -6,14 +6,13 @@ from scrubgym.envs.classic import PREVIEW_ROWS, ClassicEpisode
 from scrubgym.envs.episode import Components, Grade, Move
 from scrubgym.envs.records import agents
 from scrubgym.envs.records.edits import ops_for
-from scrubgym.envs.records.issues import find_issues
+from scrubgym.envs.records.issues import list_issues
 from scrubgym.envs.records.models import RecordsAction, RecordsObservation
-from scrubgym.envs.records.scores import final_terms, progress_terms
+from scrubgym.envs.records.rewards import final_terms, likeness, progress_terms
 from scrubgym.envs.records.view import RecordsView
 from scrubgym.errors import Mistake
 from scrubgym.table.scalars import to_records
 from scrubgym.table.schema import PYTHON_TYPES
-from scrubgym.truth.classic.likeness import likeness
 from scrubgym.truth.instance import Task, Truth
 
 SUCCESS = 0.9
@@ -49,7 +48,7 @@ class RecordsEpisode(ClassicEpisode[RecordsAction]):
 
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
-        self._issues = find_issues(self.inspector, task.table)
+        self._issues = list_issues(self.validator, task.table, self.findings)
         self._score = likeness(truth.clean, task.table)
         self._sent: dict[int, RecordsAction] = {}
         """By step. A reply that held no action leaves a gap."""
@@ -64,7 +63,8 @@ class RecordsEpisode(ClassicEpisode[RecordsAction]):
             raise Mistake(f"over {MAX_DELETED_PERCENT}% of the original records would be gone")
         self.result, before = result, self._issues
         if changed := table is not self.table:
-            self.table, self._issues = table, find_issues(self.inspector, table)
+            self.table = table
+            self._issues = list_issues(self.validator, table, self.findings)
             self._score = likeness(self.truth.clean, table)
         return self._move(progress_terms(before, self._issues, changed))
 

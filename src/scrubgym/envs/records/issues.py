@@ -1,9 +1,11 @@
-"""The issue strings of `records`, written from a table's breaches and read back by agents."""
+"""The issue strings of `records`, written from a table's findings and read back by agents."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from scrubgym.detect.breaches import Breach, Inspector
+from scrubgym.detect import Finding
+from scrubgym.detect.violations import Validator, Violation
 from scrubgym.table import Table
 from scrubgym.table.scalars import to_scalar
 from scrubgym.table.schema import PYTHON_TYPES
@@ -41,31 +43,33 @@ class Issue(NamedTuple):
         return f"{self.kind} {self.field} {self.detail.replace(':', ' ')}".strip(), str(self.record)
 
 
-def find_issues(inspector: Inspector, table: Table) -> list[Issue]:
+def list_issues(validator: Validator, table: Table, findings: Iterable[Finding]) -> list[Issue]:
     """Record by record."""
     records = (table.ids + FIRST_RECORD).tolist()
-    # In a column of the wrong type, every cell that holds a value is of the wrong type.
-    found = {
-        (position, name, Breach.TYPE)
-        for name in inspector.mistyped(table)
-        for position, cell in enumerate(table[name].cells())
-        if cell
-    }.union(inspector.cells(table))
+    found = set()
+    for finding in findings:
+        for name in finding.columns:
+            positions = table.positions(finding.rows).tolist()
+            if finding.kind == Violation.MISTYPED:
+                # In a column of the wrong type, every cell that holds a value is of the wrong type.
+                found |= {(at, name, Violation.TYPE) for at in positions if table[name][at]}
+            else:
+                found |= {(at, name, Violation(finding.kind)) for at in positions}
     issues = []
-    for position, name, breach in sorted(found, key=lambda c: (table.names.index(c[1]), c[2])):
-        rule = inspector.schema.columns[name]
+    for position, name, violation in sorted(found, key=lambda c: (table.names.index(c[1]), c[2])):
+        rule = validator.schema.columns[name]
         value = to_scalar(table[name][position], table[name].tag)
-        if breach == Breach.MISSING:
+        if violation == Violation.MISSING:
             kind, detail = "missing_value" if value is None else "empty_string", ""
-        elif breach == Breach.TYPE:
+        elif violation == Violation.TYPE:
             kind = "invalid_type"
             detail = f"found={type(value).__name__}:expected={PYTHON_TYPES[rule.type]}"
-        elif breach == Breach.FORMAT and rule.format == "url":
+        elif violation == Violation.FORMAT and rule.format == "url":
             kind, detail = "broken_url", ""
         else:
-            kind = "inconsistent_format" if breach == Breach.FORMAT else "invalid_value"
+            kind = "inconsistent_format" if violation == Violation.FORMAT else "invalid_value"
             detail = f"value={value}"
         issues.append(Issue(kind, records[position], name, detail))
-    for later, first in inspector.duplicates(table).items():
+    for later, first in validator.duplicates(table).items():
         issues.append(Issue("duplicate_record", records[later], detail=f"matches={records[first]}"))
     return sorted(issues, key=lambda issue: issue.record)

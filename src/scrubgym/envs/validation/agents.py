@@ -7,8 +7,7 @@ from typing import Any
 
 from scrubgym.actions import Action
 from scrubgym.agents.base import Policy
-from scrubgym.detect.breaches import Inspector
-from scrubgym.detect.remedies import right_value
+from scrubgym.detect.violations import Validator, by_cell, repaired_value
 from scrubgym.envs.classic import ClassicEpisode
 from scrubgym.envs.episode import Script
 from scrubgym.envs.validation.models import ACTION_TYPES, ValidationObservation
@@ -36,13 +35,13 @@ def playbook(observation: ValidationObservation, rng: random.Random) -> Action:
 
 
 def heuristic(observation: ValidationObservation, rng: random.Random) -> Action:
-    records, inspector = observation.dataset, Inspector(observation.rules)
+    records, validator = observation.dataset, Validator(observation.rules)
     table = Table.of(
         {name: [to_cell(r[name]) for r in records] for name in observation.field_names}
     )
-    for cell in inspector.cells(table):
-        if (value := right_value(inspector, table, cell)) is not None:
-            return _action(f"fix_{cell.breach}", cell.position, cell.column, value)
+    for row, finding in by_cell(validator.findings(table)):
+        if (value := repaired_value(table, finding, row)) is not None:
+            return _action(f"fix_{finding.kind}", row, finding.columns[0], value)
     return _SKIP
 
 

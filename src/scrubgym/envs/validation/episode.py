@@ -1,9 +1,10 @@
 """`validation`: one cell at a time. Fixes are judged by the stated rules, not by the truth."""
 
+import math
 from typing import ClassVar
 
-from scrubgym.detect.breaches import Breach, BrokenCell
-from scrubgym.detect.remedies import accepted, blockers
+from scrubgym.detect import Finding
+from scrubgym.detect.violations import Violation, by_cell, repaired_value
 from scrubgym.envs.classic import ClassicEpisode, required
 from scrubgym.envs.episode import Grade, Move
 from scrubgym.envs.validation import agents
@@ -11,15 +12,18 @@ from scrubgym.envs.validation.models import FoundError, ValidationAction, Valida
 from scrubgym.envs.validation.view import ValidationView
 from scrubgym.errors import Mistake
 from scrubgym.ops.cells import SetCells
+from scrubgym.table import Cell
+from scrubgym.table.numbers import numbers, plain_number, write_number
 from scrubgym.table.scalars import to_cell, to_records
+from scrubgym.table.schema import NUMERIC
 from scrubgym.truth.instance import Task, Truth
 
-_DESCRIPTIONS = {
-    Breach.MISSING: "is empty",
-    Breach.TYPE: "is not of its type",
-    Breach.RANGE: "is out of range",
-    Breach.FORMAT: "is not in its format",
-    Breach.DUPLICATE: "repeats that of an earlier row",
+_DESCRIPTIONS: dict[str, str] = {
+    Violation.MISSING: "is empty",
+    Violation.TYPE: "is not of its type",
+    Violation.RANGE: "is out of range",
+    Violation.FORMAT: "is not in its format",
+    Violation.DUPLICATE: "repeats that of an earlier row",
 }
 _HINT = (
     "Answer an error of type X with fix_X. Each right value follows from the table and the rules; "
@@ -47,7 +51,7 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
 
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
-        self._errors = self.inspector.cells(task.table)
+        self._errors = by_cell(self.findings)
         self._total = len(self._errors)
         self._tried: dict[tuple[object, ...], int] = {}
         """Each fix, and the step at which it was first sent."""
@@ -67,8 +71,8 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
         if not 0 <= row < len(self.table):
             raise Mistake(f"unknown row; the rows are 0 to {len(self.table) - 1}")
         self.table.require(field)
-        error = next((e for e in self._errors if (e.position, e.column) == (row, field)), None)
-        objection = self._fix(error, verb, required(value, "new_value", verb))
+        error = next((f for at, f in self._errors if (at, *f.columns) == (row, field)), None)
+        objection = self._fix(error, row, verb, required(value, "new_value", verb))
         self.result = f"Row {row} {field}: {objection or 'fixed'}."
         return self._move(fixed=not objection)
 
@@ -80,13 +84,14 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
         dataset, fixed = to_records(self.table), self._total - len(self._errors)
         errors = [
             FoundError(
-                error_type=breach.value,
+                error_type=str(finding.kind),
                 row=row,
                 field=field,
                 current_value=dataset[row][field],
-                description=f"{field} {_DESCRIPTIONS[breach]}",
+                description=f"{field} {_DESCRIPTIONS[finding.kind]}",
             )
-            for row, field, breach in self._errors
+            for row, finding in self._errors
+            for field in finding.columns
         ]
         return ValidationObservation(
             task_name=self.task.draw.task,
@@ -112,19 +117,35 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
         tally = self.tally()
         return Grade(tally.improvement, tally.improvement == 1, tally.metrics())
 
-    def _fix(self, error: BrokenCell | None, verb: str, value: str) -> str | None:
+    def _fix(self, error: Finding | None, row: int, verb: str, value: str) -> str | None:
         """Writes the value, or leaves the table as it is and says why."""
         if error is None:
             return "no error there"
-        if verb != f"fix_{error.breach}":
-            return f"the error is of type {error.breach}"
-        if waiting := blockers(self.inspector, self.table, error):
+        if verb != f"fix_{error.kind}":
+            return f"the error is of type {error.kind}"
+        [field] = error.columns
+        if waiting := self.validator.faulty_sources(self.table, field, row):
             return f"fix {' and '.join(waiting)} first"
-        if (cell := accepted(self.inspector, self.table, error, value)) is None:
+        if (cell := self._accepted(error, row, value)) is None:
             return "wrong value"
-        self.table, _ = self.after([SetCells(column=error.column, cells={error.position: cell})])
-        self._errors = self.inspector.cells(self.table)
+        self.table, _ = self.after([SetCells(column=field, cells={row: cell})])
+        self._errors = by_cell(self.findings)
         return None
+
+    def _accepted(self, error: Finding, row: int, offered: str) -> Cell:
+        """The text to write if the value is right: `4.5` is `4.50`, and any unused id is."""
+        [field] = error.columns
+        rule, right = self.schema.columns[field], repaired_value(self.table, error, row)
+        if rule.type not in NUMERIC or right is None:
+            return right if offered == right else None
+        if (number := plain_number(offered)) is None:
+            return None
+        if error.kind == Violation.DUPLICATE:
+            unused = number not in numbers(self.table[field])
+            allowed = number.is_integer() and (rule.min or 0) <= number < 2**53
+            return write_number(number) if unused and allowed else None
+        # A client that multiplies floats sends 59.970000000000006.
+        return right if math.isclose(number, float(right), abs_tol=1e-9) else None
 
     def _move(self, fixed: bool) -> Move:
         terms = {"fix": 1 / self._total} if fixed else {}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from scrubgym.detect.remedies import right_value
+from scrubgym.detect.violations import by_cell, repaired_value
 from scrubgym.envs.validation.models import ACTION_TYPES
 from scrubgym.envs.view import ClassicView, Controls, Input, Suggestion
 from scrubgym.wording import quote
@@ -24,11 +24,11 @@ class ValidationView(ClassicView["ValidationEpisode"]):
     )
 
     def suggestions(self) -> Iterator[Suggestion]:
-        table, inspector = self.episode.table, self.episode.inspector
-        for cell in inspector.cells(table):
-            row, field, kind = cell
+        table = self.episode.table
+        for row, finding in by_cell(self.episode.findings):
+            [field], kind = finding.columns, finding.kind
             title, old = f"{kind}: row {row}, {field}", quote(table[field][row])
-            if (value := right_value(inspector, table, cell)) is None:
+            if (value := repaired_value(table, finding, row)) is None:
                 yield Suggestion(title, f"{old}; it follows from a field that is still wrong")
             else:
                 target = {"target_row": row, "target_field": field, "new_value": value}

@@ -7,7 +7,7 @@ from statistics import fmean
 import numpy as np
 from numpy.typing import NDArray
 
-from scrubgym.detect.breaches import Inspector
+from scrubgym.detect.violations import Validator
 from scrubgym.table import Cell, Column, Table
 from scrubgym.table.numbers import plain_number
 from scrubgym.table.schema import NUMERIC
@@ -48,10 +48,10 @@ class Tally:
         return {"faults": self.faults, "repaired": repaired, "damaged": self.damaged}
 
 
-def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tally:
+def tally(validator: Validator, dirty: Table, truth: Truth, table: Table) -> Tally:
     """A cell is right if it has its clean value. Keeping the rules is enough only if that is lost.
 
-    The cells of a deleted row are wrong, and so are those of a column whose type was spoilt.
+    The cells of a deleted row are wrong, and so are those of a column whose type was changed.
     """
     clean, held = truth.clean, set(table.ids.tolist())
     _, wanted, found = np.intersect1d(clean.ids, table.ids, True, return_indices=True)
@@ -75,7 +75,7 @@ def tally(inspector: Inspector, dirty: Table, truth: Truth, table: Table) -> Tal
                 for row, a, b in zip(shared[at].tolist(), ours[at], theirs[at], strict=True)
                 if row not in lost and not (column.tag in NUMERIC and _same_number(a, b))
             }
-            broken = inspector.column(table, name).values()
+            broken = validator.violations(table, name).values()
             unlawful = gone.union(*(table.ids[at].tolist() for at in broken))
         for fault in faults[name]:
             judged.append((fault, fault.row not in (wrong if fault.recoverable else unlawful)))

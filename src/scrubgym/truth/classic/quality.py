@@ -9,7 +9,7 @@ from scrubgym.table import Cell, Column, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.numbers import numbers
 from scrubgym.table.schema import FieldRule, Schema
-from scrubgym.truth.classic.sheet import CITIES, DATE_FORMS, DEPARTMENTS, days, rewritten
+from scrubgym.truth.classic.builder import CITIES, DATE_FORMS, DEPARTMENTS, days, rewritten
 from scrubgym.truth.instance import Fault, Task, Truth
 
 _ID, _MIXED = "employee_id", "last_review"
@@ -58,7 +58,7 @@ class Employees:
         dirty = {name: [cells[at] for at in person.tolist()] for name, cells in people.items()}
         faults = [Fault("duplicate", row, None) for row in np.flatnonzero(order >= count).tolist()]
         # Repeated rows hold no other fault, so that dropping them mends one kind and no other.
-        faults += self._spoil(rng, dirty, np.flatnonzero(np.bincount(person)[person] == 1))
+        faults += self._inject(rng, dirty, np.flatnonzero(np.bincount(person)[person] == 1))
         tags = {name: _RULES[name].type for name in names}
         as_text = rng.permutation([n for n in names[1:] if tags[n] != "text"])[: self.mistyped]
         table = Table.of(dirty, tags | dict.fromkeys(as_text.tolist(), "text"))
@@ -70,22 +70,22 @@ class Employees:
         )
         return Task(draw, table, self.brief, self.budget, schema), Truth(clean, tuple(faults))
 
-    def _spoil(
+    def _inject(
         self, rng: np.random.Generator, dirty: dict[str, list[Cell]], rows: Indices
     ) -> list[Fault]:
         names = [name for name in dirty if name not in (_ID, _MIXED)]
-        faults, spoilt = [], np.zeros((len(names), len(rows)), dtype=bool)
+        faults, hit = [], np.zeros((len(names), len(rows)), dtype=bool)
         numeric = rng.permutation([name for name in names if name in _SPANS]).tolist()
         for name in numeric[: self.outlier_columns]:
             low, high = _SPANS[name]
             chosen = rng.choice(len(rows), _OUTLIERS_PER_COLUMN, replace=False)
-            spoilt[names.index(name), chosen] = True
+            hit[names.index(name), chosen] = True
             for row in rows[chosen].tolist():
                 # Far enough out to lie beyond three deviations, though it widens them itself.
                 dirty[name][row] = str(round(high + rng.uniform(2.5, 4) * (high - low)))
                 faults.append(Fault("outlier", row, name, False))
         nulls = round(_NULL_SHARE * self.rows * self.columns)
-        columns, at = divmod(rng.choice(np.flatnonzero(~spoilt), nulls, replace=False), len(rows))
+        columns, at = divmod(rng.choice(np.flatnonzero(~hit), nulls, replace=False), len(rows))
         for column, row in zip(columns.tolist(), rows[at].tolist(), strict=True):
             dirty[names[column]][row] = None
             faults.append(Fault("null", row, names[column], False))

@@ -7,7 +7,7 @@ from itertools import product
 
 from scrubgym.seeds import Draw
 from scrubgym.table.schema import FieldRule, Schema
-from scrubgym.truth.classic.sheet import CITIES, Sheet, email, names
+from scrubgym.truth.classic.builder import CITIES, InstanceBuilder, email, names
 from scrubgym.truth.instance import Task, Truth
 
 _ID = FieldRule(type="integer")
@@ -22,7 +22,7 @@ _SUFFIXES = {"image": "png", "audio": "wav", "video": "mp4"}
 
 @dataclass(frozen=True)
 class Catalogue:
-    fill: Callable[[random.Random], Sheet]
+    fill: Callable[[random.Random], InstanceBuilder]
     budget: int
     goal: str
     as_text: tuple[str, ...] = ()
@@ -30,13 +30,13 @@ class Catalogue:
 
     def __call__(self, draw: Draw) -> tuple[Task, Truth]:
         rng = draw.random("catalogue")
-        sheet = self.fill(rng)
+        builder = self.fill(rng)
         as_text = self.as_text and rng.sample(self.as_text, rng.randint(1, len(self.as_text)))
         brief = f"{self.goal} A missing or invalid value takes its field's default."
-        return sheet.instance(draw, f"{brief}\n{sheet.schema.describe()}", self.budget, as_text)
+        return builder.instance(draw, f"{brief}\n{builder.schema.describe()}", self.budget, as_text)
 
 
-def customers(rng: random.Random) -> Sheet:
+def customers(rng: random.Random) -> InstanceBuilder:
     rules = {
         "id": _ID,
         "name": FieldRule(default="Unknown"),
@@ -52,14 +52,14 @@ def customers(rng: random.Random) -> Sheet:
         person = (name, email(name), rng.randint(18, 85), rng.choice(CITIES))
         account = (rng.randint(1, 60), rng.randrange(100, 90_000) / 100)
         rows.append((number, *person, *account, rng.choice(("true", "false"))))
-    sheet = Sheet(rng, Schema(columns=rules, keys=(tuple(rules)[1:],)), rows)
-    _lose(sheet, "missing", "name", (None, ""))
-    _lose(sheet, "missing", "email", (None, ""))
-    _lose(sheet, "invalid", "age", (-1, -5, -32, 150, 240, 999))
-    return sheet
+    builder = InstanceBuilder(rng, Schema(columns=rules, keys=(tuple(rules)[1:],)), rows)
+    _lose(builder, "missing", "name", (None, ""))
+    _lose(builder, "missing", "email", (None, ""))
+    _lose(builder, "invalid", "age", (-1, -5, -32, 150, 240, 999))
+    return builder
 
 
-def documents(rng: random.Random) -> Sheet:
+def documents(rng: random.Random) -> InstanceBuilder:
     rules = {
         "id": _ID,
         "title": FieldRule(),
@@ -79,22 +79,22 @@ def documents(rng: random.Random) -> Sheet:
         title = rng.choice((str, str.lower, str.upper))(row[0])
         rows.insert(rng.randint(rows.index(row) + 1, len(rows)), (title, *row[1:]))
     schema = Schema(columns=rules, keys=(("title",),), keys_ignore_case=True)
-    sheet = Sheet(rng, schema, [(number, *row) for number, row in enumerate(rows, 1)])
+    builder = InstanceBuilder(rng, schema, [(number, *row) for number, row in enumerate(rows, 1)])
     authors = [row[1] for row in rows]
     for at, author in enumerate(authors):
         if authors.index(author) < at:
-            sheet.mark_surplus(at)
+            builder.mark_surplus(at)
     for column in ("category", "language"):
-        for at in sheet.untouched(rng.randint(3, 5)):
+        for at in builder.untouched(rng.randint(3, 5)):
             change = rng.choice((str.upper, str.title))
-            sheet.spoil("case", at, column, change(sheet.text(at, column)))
-    _lose(sheet, "invalid", "word_count", (0, -1, -250, 999_999))
-    _lose(sheet, "missing", "author", (None,))
-    _lose(sheet, "missing", "category", (None,))
-    return sheet
+            builder.inject("case", at, column, change(builder.text(at, column)))
+    _lose(builder, "invalid", "word_count", (0, -1, -250, 999_999))
+    _lose(builder, "missing", "author", (None,))
+    _lose(builder, "missing", "category", (None,))
+    return builder
 
 
-def media(rng: random.Random) -> Sheet:
+def media(rng: random.Random) -> InstanceBuilder:
     def default(*choices: object) -> str:
         return str(rng.choice(choices))
 
@@ -121,17 +121,17 @@ def media(rng: random.Random) -> Sheet:
         )
         url = f"https://example.com/{name}"
         rows.append((number, name, kind, url, picture, *sound, rng.randint(20, 90_000)))
-    sheet = Sheet(rng, Schema(columns=rules, keys=(("filename", "media_type"),)), rows)
-    _lose(sheet, "resolution", "resolution", ("0x0", "-1x720", "1920x", "wide"))
-    _lose(sheet, "sample_rate", "sample_rate", (0, -44_100, 440, 999_999))
-    _lose(sheet, "duration", "duration", (-1.0, -12.5, -300.0))
-    _lose(sheet, "corrupt", "size_kb", ("CORRUPT", "#ERR", "0xZZ"))
-    for at in sheet.untouched(rng.randint(3, 5)):
-        sheet.spoil("url", at, "url", sheet.text(at, "url").removeprefix("https://"))
-    return sheet
+    builder = InstanceBuilder(rng, Schema(columns=rules, keys=(("filename", "media_type"),)), rows)
+    _lose(builder, "resolution", "resolution", ("0x0", "-1x720", "1920x", "wide"))
+    _lose(builder, "sample_rate", "sample_rate", (0, -44_100, 440, 999_999))
+    _lose(builder, "duration", "duration", (-1.0, -12.5, -300.0))
+    _lose(builder, "corrupt", "size_kb", ("CORRUPT", "#ERR", "0xZZ"))
+    for at in builder.untouched(rng.randint(3, 5)):
+        builder.inject("url", at, "url", builder.text(at, "url").removeprefix("https://"))
+    return builder
 
 
-def _lose(sheet: Sheet, kind: str, column: str, stand_ins: Sequence[object]) -> None:
-    default = sheet.schema.columns[column].default
-    for row in sheet.untouched(sheet.rng.randint(2, 4), lambda cells: cells[column]):
-        sheet.spoil(kind, row, column, sheet.rng.choice(stand_ins), clean=default)
+def _lose(builder: InstanceBuilder, kind: str, column: str, stand_ins: Sequence[object]) -> None:
+    default = builder.schema.columns[column].default
+    for row in builder.untouched(builder.rng.randint(2, 4), lambda cells: cells[column]):
+        builder.inject(kind, row, column, builder.rng.choice(stand_ins), clean=default)

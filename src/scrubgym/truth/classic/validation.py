@@ -9,10 +9,10 @@ from scrubgym.seeds import Draw
 from scrubgym.table.formulas import ByPrefix, EmailOfName, NameOfEmail, Product
 from scrubgym.table.numbers import write_number
 from scrubgym.table.schema import FieldRule, Schema
-from scrubgym.truth.classic.sheet import (
+from scrubgym.truth.classic.builder import (
     DATE_FORMS,
     DEPARTMENTS,
-    Sheet,
+    InstanceBuilder,
     day,
     email,
     names,
@@ -40,18 +40,18 @@ _CONVENTIONS = (
 
 @dataclass(frozen=True)
 class Ledger:
-    fill: Callable[[random.Random], Sheet]
+    fill: Callable[[random.Random], InstanceBuilder]
     budget: int
     goal: str
 
     def __call__(self, draw: Draw) -> tuple[Task, Truth]:
-        sheet = self.fill(draw.random("ledger"))
-        keyed = any(rule.unique for rule in sheet.schema.columns.values())
-        lines = (self.goal, sheet.schema.describe(), *([_CONVENTIONS] if keyed else []))
-        return sheet.instance(draw, "\n".join(lines), self.budget)
+        builder = self.fill(draw.random("ledger"))
+        keyed = any(rule.unique for rule in builder.schema.columns.values())
+        lines = (self.goal, builder.schema.describe(), *([_CONVENTIONS] if keyed else []))
+        return builder.instance(draw, "\n".join(lines), self.budget)
 
 
-def employees(rng: random.Random) -> Sheet:
+def employees(rng: random.Random) -> InstanceBuilder:
     domain, teams = rng.choice(_DOMAINS), dict(zip("1234", rng.sample(DEPARTMENTS, 4), strict=True))
     rules = {
         "id": FieldRule(type="integer"),
@@ -64,13 +64,13 @@ def employees(rng: random.Random) -> Sheet:
         (number, name, email(name, domain), rng.randint(21, 64), teams[str(number // 100)])
         for number, name in zip(sorted(rng.sample(range(100, 500), 5)), names(rng, 5), strict=True)
     ]
-    sheet = Sheet(rng, Schema(columns=rules), rows)
-    for row in sheet.untouched(3):
-        sheet.spoil("missing", row, rng.choice(("name", "email", "department")), "")
-    return sheet
+    builder = InstanceBuilder(rng, Schema(columns=rules), rows)
+    for row in builder.untouched(3):
+        builder.inject("missing", row, rng.choice(("name", "email", "department")), "")
+    return builder
 
 
-def products(rng: random.Random) -> Sheet:
+def products(rng: random.Random) -> InstanceBuilder:
     kinds, catalogue = _catalogue(rng)
     rules = {
         "id": _KEY,
@@ -84,19 +84,19 @@ def products(rng: random.Random) -> Sheet:
     for at, kind in enumerate(rng.choices(kinds, k=7)):
         item = (rng.choice(_GOODS[kind]), _sku(rng, kind), kind)
         rows.append((first + at, *item, _price(rng), rng.randint(1, 199), day(rng)))
-    sheet = Sheet(rng, Schema(columns=rules), rows)
-    _repeat_id(sheet, "id")
-    typed, formatted, missing, ranged, extra = sheet.untouched(5)
-    _add_unit(sheet, typed, "price")
-    _misdate(sheet, formatted, "listed")
-    sheet.spoil("missing", missing, "category", "")
-    _overshoot(sheet, ranged, "stock")
-    spoil, column = rng.choice(((_add_unit, "stock"), (_miscase, "sku")))
-    spoil(sheet, extra, column)
-    return sheet
+    builder = InstanceBuilder(rng, Schema(columns=rules), rows)
+    _repeat_id(builder, "id")
+    typed, formatted, missing, ranged, extra = builder.untouched(5)
+    _add_unit(builder, typed, "price")
+    _misdate(builder, formatted, "listed")
+    builder.inject("missing", missing, "category", "")
+    _overshoot(builder, ranged, "stock")
+    inject, column = rng.choice(((_add_unit, "stock"), (_miscase, "sku")))
+    inject(builder, extra, column)
+    return builder
 
 
-def orders(rng: random.Random) -> Sheet:
+def orders(rng: random.Random) -> InstanceBuilder:
     domain, (kinds, catalogue) = rng.choice(_DOMAINS), _catalogue(rng)
     rules = {
         "order_id": _KEY,
@@ -114,20 +114,20 @@ def orders(rng: random.Random) -> Sheet:
         kind, count, price = rng.choice(kinds), rng.randint(2, 19), _price(rng)
         sold = (_sku(rng, kind), kind, count, price, price * count)
         rows.append((first + at, name, email(name, domain), *sold, day(rng), rng.choice(_STATUSES)))
-    sheet = Sheet(rng, Schema(columns=rules), rows)
-    _repeat_id(sheet, "order_id")
-    priced, counted, coded, mailed, dated, stated = sheet.untouched(6)
-    _add_unit(sheet, priced, "price")
-    sheet.spoil("range", priced, "total", "-" + sheet.text(priced, "total"))
-    _overshoot(sheet, counted, "quantity")
-    total = Decimal(sheet.text(counted, "price")) * int(sheet.text(counted, "quantity"))
-    sheet.spoil("missing", counted, "total", "", clean=str(total))
-    _miscase(sheet, coded, "sku")
-    sheet.spoil("missing", coded, "category", "")
-    sheet.spoil("missing", mailed, "email", "")
-    _misdate(sheet, dated, "ordered")
-    _miscase(sheet, stated, "status")
-    return sheet
+    builder = InstanceBuilder(rng, Schema(columns=rules), rows)
+    _repeat_id(builder, "order_id")
+    priced, counted, coded, mailed, dated, stated = builder.untouched(6)
+    _add_unit(builder, priced, "price")
+    builder.inject("range", priced, "total", "-" + builder.text(priced, "total"))
+    _overshoot(builder, counted, "quantity")
+    total = Decimal(builder.text(counted, "price")) * int(builder.text(counted, "quantity"))
+    builder.inject("missing", counted, "total", "", clean=str(total))
+    _miscase(builder, coded, "sku")
+    builder.inject("missing", coded, "category", "")
+    builder.inject("missing", mailed, "email", "")
+    _misdate(builder, dated, "ordered")
+    _miscase(builder, stated, "status")
+    return builder
 
 
 def _catalogue(rng: random.Random) -> tuple[list[str], dict[str, FieldRule]]:
@@ -144,29 +144,29 @@ def _price(rng: random.Random) -> Decimal:
     return Decimal(rng.randrange(150, 9_000)).scaleb(-2)
 
 
-def _repeat_id(sheet: Sheet, column: str) -> None:
-    (row,) = sheet.untouched(1, lambda cells: cells is not sheet.clean[0])
-    earlier = sheet.text(sheet.rng.randrange(row), column)
-    sheet.spoil("duplicate", row, column, earlier, recoverable=False)
+def _repeat_id(builder: InstanceBuilder, column: str) -> None:
+    (row,) = builder.untouched(1, lambda cells: cells is not builder.clean[0])
+    earlier = builder.text(builder.rng.randrange(row), column)
+    builder.inject("duplicate", row, column, earlier, recoverable=False)
 
 
-def _add_unit(sheet: Sheet, row: int, column: str) -> None:
+def _add_unit(builder: InstanceBuilder, row: int, column: str) -> None:
     forms = ("${}", "{} USD") if column == "price" else ("{} units", "{} pcs")
-    sheet.spoil("type", row, column, sheet.rng.choice(forms).format(sheet.text(row, column)))
+    builder.inject("type", row, column, builder.rng.choice(forms).format(builder.text(row, column)))
 
 
-def _miscase(sheet: Sheet, row: int, column: str) -> None:
-    change = sheet.rng.choice((str.swapcase, str.title))
-    sheet.spoil("format", row, column, change(sheet.text(row, column)))
+def _miscase(builder: InstanceBuilder, row: int, column: str) -> None:
+    change = builder.rng.choice((str.swapcase, str.title))
+    builder.inject("format", row, column, change(builder.text(row, column)))
 
 
-def _misdate(sheet: Sheet, row: int, column: str) -> None:
-    form = sheet.rng.choice(DATE_FORMS)
-    sheet.spoil("format", row, column, rewritten(sheet.text(row, column), form))
+def _misdate(builder: InstanceBuilder, row: int, column: str) -> None:
+    form = builder.rng.choice(DATE_FORMS)
+    builder.inject("format", row, column, rewritten(builder.text(row, column), form))
 
 
-def _overshoot(sheet: Sheet, row: int, column: str) -> None:
-    rule = sheet.schema.columns[column]
-    limit, way = sheet.rng.choice(((rule.min or 0, -1), (rule.max or 0, 1)))
-    beyond = limit + way * sheet.rng.randint(2, 60)
-    sheet.spoil("range", row, column, write_number(beyond), clean=write_number(limit))
+def _overshoot(builder: InstanceBuilder, row: int, column: str) -> None:
+    rule = builder.schema.columns[column]
+    limit, way = builder.rng.choice(((rule.min or 0, -1), (rule.max or 0, 1)))
+    beyond = limit + way * builder.rng.randint(2, 60)
+    builder.inject("range", row, column, write_number(beyond), clean=write_number(limit))

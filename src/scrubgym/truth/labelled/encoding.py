@@ -12,7 +12,7 @@ from scrubgym.table.column import Floats
 from scrubgym.table.nulls import is_null, may_be_null
 from scrubgym.table.numbers import DecimalMark, decimal_mark, plain_number, read_number
 from scrubgym.table.texts import folded
-from scrubgym.truth.labelled.schema import Feature
+from scrubgym.truth.labelled.encoder import Feature
 
 Encoded = tuple[Feature, Floats]
 """A cell that is missing or unreadable is NaN."""

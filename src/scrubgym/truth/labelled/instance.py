@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 
 from scrubgym.truth.instance import Task, Truth
+from scrubgym.truth.labelled.encoder import Encoder
 from scrubgym.truth.labelled.forest import Sample
-from scrubgym.truth.labelled.schema import Schema
 
 
 @dataclass(frozen=True, kw_only=True)
 class LabelledTask(Task):
-    schema: Schema
+    encoder: Encoder
     target: float
     """The test accuracy that counts as success."""
 
@@ -23,7 +23,7 @@ class LabelledTruth(Truth):
 
     validation: Sample
     test: Sample
-    cures: tuple[str, ...]
+    repairs: tuple[str, ...]
     """Applied in this order, they reach the target."""
 
     def scrambled(self) -> Self:

@@ -8,10 +8,10 @@ import numpy as np
 from scrubgym.errors import ScrubgymError
 from scrubgym.table import Table
 from scrubgym.table.nulls import is_null, may_be_null
+from scrubgym.truth.labelled.encoder import Encoder
 from scrubgym.truth.labelled.encoding import Encoded, as_categories, as_feature
 from scrubgym.truth.labelled.forest import Sample, out_of_fold
 from scrubgym.truth.labelled.population import HELD_OUT_ROWS, Parts
-from scrubgym.truth.labelled.schema import Schema
 from scrubgym.wording import quote
 
 FEWEST_PER_CLASS = 15
@@ -24,7 +24,7 @@ _MOST_IMBALANCE = 3
 
 @dataclass(frozen=True, eq=False)
 class OwnTable:
-    schema: Schema
+    encoder: Encoder
     sample: Sample
     """The distinct, complete rows."""
 
@@ -47,7 +47,7 @@ class OwnTable:
                 f"small to split: it needs {FEWEST_PER_CLASS} distinct, complete rows and has "
                 f"{fewest}"
             )
-        return cls(Schema(features, label), sample)
+        return cls(Encoder(features, label), sample)
 
     def __call__(self, rng: np.random.Generator, _: int | None) -> Parts:
         """A third of the smallest class sets the size of each held-out class."""
@@ -59,7 +59,7 @@ class OwnTable:
         members = (np.flatnonzero(self.sample.labels == label) for label in range(classes))
         shares = zip(*(np.split(rng.permutation(rows), ends)[:3] for rows in members), strict=True)
         validation, test, pool = (self.sample.take(np.concatenate(rows)) for rows in shares)
-        return Parts(self.schema, pool, validation, test)
+        return Parts(self.encoder, pool, validation, test)
 
     def clean_accuracy(self, rng: np.random.Generator) -> tuple[float, int]:
         """Out of fold, on balanced rows, and the number of those rows."""

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scrubgym.truth.labelled.encoder import Encoder, Feature
 from scrubgym.truth.labelled.forest import Sample
-from scrubgym.truth.labelled.schema import Feature, Schema
 
 HELD_OUT_ROWS = 2000
 _DECIMALS = 2
@@ -17,7 +17,7 @@ _LOG_SPREAD = 1.3
 class Parts(NamedTuple):
     """Clean rows in three sets that share none. The last two are balanced."""
 
-    schema: Schema
+    encoder: Encoder
     pool: Sample
     validation: Sample
     test: Sample
@@ -48,9 +48,9 @@ class Population:
             values = 1 + _SPREAD * latent if huddled is None else np.exp(_LOG_SPREAD * latent)
             return Sample((scales * values).round(_DECIMALS), labels, self.classes)
 
-        schema = Schema(
+        encoder = Encoder(
             tuple(Feature(f"x{at + 1}", _DECIMALS, min=0) for at in range(self.features)),
             Feature("label", levels=tuple(map(str, range(self.classes)))),
         )
         held = -(-HELD_OUT_ROWS // self.classes)
-        return Parts(schema, sample(self.rows), sample(held), sample(held))
+        return Parts(encoder, sample(self.rows), sample(held), sample(held))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scrubgym.envs.datacentric.dataset import Advice, Dataset
+from scrubgym.envs.datacentric.dataset import Dataset, ImpactFinding
 from scrubgym.envs.datacentric.specialists.estimates import SKEWED, cost, imbalance_cost, skewness
 from scrubgym.ops import Op
 from scrubgym.ops.rows import AddRows, DropRows
@@ -15,7 +15,7 @@ _THIN = 0.7
 
 def long_tailed(data: Dataset) -> float:
     """The share of the numeric columns that are skewed, whether by nature or by outliers."""
-    columns = data.sample.columns[data.schema.numeric][:, data.usable]
+    columns = data.sample.columns[data.encoder.numeric][:, data.usable]
     return sum(abs(skewness(values)) > SKEWED for values in columns) / max(len(columns), 1)
 
 
@@ -42,7 +42,7 @@ def _gain(data: Dataset, wanted: Indices) -> float:
 
 
 def _named(data: Dataset, wanted: Indices) -> str:
-    return ", ".join(data.schema.classes[label] for label in np.flatnonzero(wanted).tolist())
+    return ", ".join(data.encoder.classes[label] for label in np.flatnonzero(wanted).tolist())
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Augment:
     """In standard deviations of the column."""
     only: int | None = None
 
-    def __call__(self, data: Dataset) -> Advice | None:
+    def __call__(self, data: Dataset) -> ImpactFinding | None:
         wanted = _shortfall(data, self.only)
         if not wanted.any():
             return None
@@ -61,42 +61,35 @@ class Augment:
         # A long tail sets the deviation, and noise that wide drowns the bulk of the column.
         confidence = 0.9 - self.noise * long_tailed(data)
         detail = f"add rows to class {_named(data, wanted)} with noise of {self.noise} deviations"
-        return Advice(
-            int(wanted.sum()), impact, confidence, detail, lambda: self._ops(data, wanted)
-        )
+        sources = _sources(data, wanted)
+        return data.propose("augment", sources, self._op(data, sources), impact, confidence, detail)
 
-    def _ops(self, data: Dataset, wanted: Indices) -> list[Op]:
-        new, numeric = data.sample.take(_sources(data, wanted)), data.schema.numeric
+    def _op(self, data: Dataset, sources: Indices) -> Op:
+        new, numeric = data.sample.take(sources), data.encoder.numeric
         deviations = data.sample.columns[numeric][:, data.usable].std(axis=1, keepdims=True)
         noise = data.rng("augment").standard_normal((len(numeric), len(new)))
         new.columns[numeric] += self.noise * deviations * noise
-        return [AddRows(rows=tuple(zip(*data.schema.write(new).values(), strict=True)))]
+        return AddRows(rows=tuple(zip(*data.encoder.write(new).values(), strict=True)))
 
 
-def oversample(data: Dataset) -> Advice | None:
+def oversample(data: Dataset) -> ImpactFinding | None:
     wanted = _shortfall(data)
     if not wanted.any():
         return None
-
-    def ops() -> list[Op]:
-        copies = data.table.take(_sources(data, wanted)).to_dict()
-        return [AddRows(rows=tuple(zip(*copies.values(), strict=True)))]
-
+    sources = _sources(data, wanted)
+    op = AddRows(rows=tuple(zip(*data.table.take(sources).to_dict().values(), strict=True)))
     detail = f"repeat the rows of class {_named(data, wanted)}"
-    return Advice(int(wanted.sum()), 0.2 * _gain(data, wanted), 0.9, detail, ops)
+    return data.propose("oversample", sources, op, 0.2 * _gain(data, wanted), 0.9, detail)
 
 
-def undersample(data: Dataset) -> Advice | None:
+def undersample(data: Dataset) -> ImpactFinding | None:
     if not _shortfall(data).any():
         return None
     counts = data.counts
     kept = int(counts[counts > 0].min())
-
-    def ops() -> list[Op]:
-        rng = data.rng("undersample")
-        surplus = [rng.permutation(_members(data, label))[kept:] for label in range(len(counts))]
-        return [DropRows(rows=tuple(data.table.ids[np.concatenate(surplus)].tolist()))]
-
-    after = np.minimum(counts, kept)
-    detail = f"keep {kept} rows of each class"
-    return Advice(int((counts - after).sum()), cost(counts) - cost(after), 0.8, detail, ops)
+    rng = data.rng("undersample")
+    members = (_members(data, label) for label in range(len(counts)))
+    surplus = np.concatenate([rng.permutation(rows)[kept:] for rows in members])
+    op = DropRows(rows=tuple(data.table.ids[surplus].tolist()))
+    impact = cost(counts) - cost(np.minimum(counts, kept))
+    return data.propose("undersample", surplus, op, impact, 0.8, f"keep {kept} rows of each class")

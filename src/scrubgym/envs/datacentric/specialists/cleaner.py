@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scrubgym.envs.datacentric.dataset import Advice, Dataset
+from scrubgym.envs.datacentric.dataset import Dataset, ImpactFinding, Together
 from scrubgym.envs.datacentric.specialists.estimates import (
     SKEWED,
     imbalance_cost,
@@ -19,7 +19,7 @@ from scrubgym.ops.rows import DropDuplicates, DropRows
 from scrubgym.table import Cell
 from scrubgym.table.column import Floats, Mask
 from scrubgym.table.numbers import read_number
-from scrubgym.truth.labelled.schema import Feature
+from scrubgym.truth.labelled.encoder import Feature
 
 OUTLYING = 5.0
 _UNIT_FACTOR = 1000
@@ -27,13 +27,13 @@ _UNIT_FACTOR = 1000
 
 def gaps(data: Dataset) -> Mask:
     """By feature, then row."""
-    return np.array([data.table[feature.name].nulls for feature in data.schema.features])
+    return np.array([data.table[feature.name].nulls for feature in data.encoder.features])
 
 
-def fill(data: Dataset) -> Advice | None:
+def fill(data: Dataset) -> ImpactFinding | None:
     empty, ops, ways = gaps(data), list[Op](), list[str]()
     for feature, values, holes in zip(
-        data.schema.features, data.sample.columns, empty, strict=True
+        data.encoder.features, data.sample.columns, empty, strict=True
     ):
         if holes.any() and len(present := known(values)):
             way, value = _typical(feature, present)
@@ -44,7 +44,9 @@ def fill(data: Dataset) -> Advice | None:
     rows = np.asarray(empty.any(axis=0))
     observed = 1 - float(empty[:, rows].mean())
     detail = f"fill the gaps: {', '.join(ways)}"
-    return Advice(int(rows.sum()), rescue_gain(data, rows), observed, detail, lambda: ops)
+    return data.propose(
+        "fill", rows, Together(parts=tuple(ops)), rescue_gain(data, rows), observed, detail
+    )
 
 
 def _typical(feature: Feature, values: Floats) -> tuple[str, float]:
@@ -55,18 +57,18 @@ def _typical(feature: Feature, values: Floats) -> tuple[str, float]:
     return "mean", float(values.mean())
 
 
-def drop(data: Dataset) -> Advice | None:
+def drop(data: Dataset) -> ImpactFinding | None:
     """These rows do not train anyway, so dropping them can only lose rows that could be saved."""
-    ids = data.table.ids[gaps(data).any(axis=0)]
-    if not len(ids):
+    rows = np.flatnonzero(gaps(data).any(axis=0))
+    if not len(rows):
         return None
-    op = DropRows(rows=tuple(ids.tolist()))
-    return Advice(len(ids), 0.0, 0.9, "drop the rows with a gap", lambda: [op])
+    op = DropRows(rows=tuple(data.table.ids[rows].tolist()))
+    return data.propose("drop", rows, op, 0.0, 0.9, "drop the rows with a gap")
 
 
-def cast(data: Dataset) -> Advice | None:
+def cast(data: Dataset) -> ImpactFinding | None:
     unreadable, ops = np.isnan(data.sample.columns) & ~gaps(data), list[Replace]()
-    for feature, cells in zip(data.schema.features, unreadable, strict=True):
+    for feature, cells in zip(data.encoder.features, unreadable, strict=True):
         if cells.any():
             texts = data.table[feature.name].take(cells).values
             mapping = {text: _readable(feature, text) for text in texts}
@@ -77,7 +79,9 @@ def cast(data: Dataset) -> Advice | None:
     read = [cell is not None for op in ops for cell in op.mapping.values()]
     detail = f"read the miswritten cells of {', '.join(op.column for op in ops)}"
     confidence = 0.95 * sum(read) / len(read)
-    return Advice(int(rows.sum()), rescue_gain(data, rows), confidence, detail, lambda: ops)
+    return data.propose(
+        "cast", rows, Together(parts=tuple(ops)), rescue_gain(data, rows), confidence, detail
+    )
 
 
 def _readable(feature: Feature, text: str) -> Cell:
@@ -86,19 +90,21 @@ def _readable(feature: Feature, text: str) -> Cell:
     return amount.plain if (amount := read_number(text)) else None
 
 
-def dedupe(data: Dataset) -> Advice | None:
+def dedupe(data: Dataset) -> ImpactFinding | None:
     """Copies teach the forest little, but they hide the true class sizes from the balancer."""
-    if not (copies := int((~data.distinct).sum())):
+    if data.distinct.all():
         return None
     seen, true = data.sample.counts(), data.sample.counts(data.distinct)
     impact = 0.2 * abs(imbalance_cost(true) - imbalance_cost(seen))
-    return Advice(copies, impact, 0.95, "drop the repeated rows", lambda: [DropDuplicates()])
+    return data.propose(
+        "dedupe", ~data.distinct, DropDuplicates(), impact, 0.95, "drop the repeated rows"
+    )
 
 
-def rescale(data: Dataset) -> Advice | None:
+def rescale(data: Dataset) -> ImpactFinding | None:
     rows, ops = np.zeros(len(data.table), dtype=bool), list[Rescale]()
-    for at in data.schema.numeric:
-        feature, values = data.schema.features[at], data.sample.columns[at]
+    for at in data.encoder.numeric:
+        feature, values = data.encoder.features[at], data.sample.columns[at]
         present = np.sort(known(values))
         if not len(present) or (usual := present[len(present) * 2 // 5]) <= 0:
             continue
@@ -111,13 +117,15 @@ def rescale(data: Dataset) -> Advice | None:
     if not ops:
         return None
     detail = f"divide by {_UNIT_FACTOR} the large values of {', '.join(op.column for op in ops)}"
-    return Advice(int(rows.sum()), repair_gain(data, rows, 0.6), 0.9, detail, lambda: ops)
+    return data.propose(
+        "rescale", rows, Together(parts=tuple(ops)), repair_gain(data, rows, 0.6), 0.9, detail
+    )
 
 
-def outliers(data: Dataset) -> Advice | None:
+def outliers(data: Dataset) -> ImpactFinding | None:
     """It cannot tell a wild value from one in another unit or column, and overwrites them all."""
     wild = {}
-    for at in data.schema.numeric:
+    for at in data.encoder.numeric:
         values = data.sample.columns[at]
         if (cells := surprise(values, values) > OUTLYING).any():
             wild[at] = cells
@@ -125,7 +133,7 @@ def outliers(data: Dataset) -> Advice | None:
         return None
 
     def overwrite(at: int) -> Op:
-        feature = data.schema.features[at]
+        feature = data.encoder.features[at]
         median = feature.write(np.median(known(data.sample.columns[at]), keepdims=True))[0]
         ids = data.table.ids[wild[at]].tolist()
         return SetCells(column=feature.name, cells=dict.fromkeys(ids, median))
@@ -133,4 +141,5 @@ def outliers(data: Dataset) -> Advice | None:
     rows = np.any(list(wild.values()), axis=0)
     impact = min(0.3 * float(rows.mean()), 0.02)
     detail = "replace the outliers with their column's median"
-    return Advice(int(rows.sum()), impact, 0.7, detail, lambda: [overwrite(at) for at in wild])
+    op = Together(parts=tuple(map(overwrite, wild)))
+    return data.propose("outliers", rows, op, impact, 0.7, detail)

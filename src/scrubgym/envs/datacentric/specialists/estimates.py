@@ -35,8 +35,8 @@ def rescue_gain(data: Dataset, rows: Mask) -> float:
 def repair_gain(data: Dataset, rows: Mask, restored: float) -> float:
     """From mending rows that already train, if that restores this share of their worth."""
     usable = data.usable & data.distinct
-    spoilt = data.sample.counts(rows & usable) / np.maximum(data.sample.counts(usable), 1)
-    return restored * imbalance_cost(1 - spoilt)
+    faulty = data.sample.counts(rows & usable) / np.maximum(data.sample.counts(usable), 1)
+    return restored * imbalance_cost(1 - faulty)
 
 
 def known(values: Floats) -> Floats:

@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from scrubgym.envs.datacentric.dataset import Advice, Dataset
+from scrubgym.envs.datacentric.dataset import Dataset, ImpactFinding, Together
 from scrubgym.envs.datacentric.specialists.estimates import repair_gain, surprise
 from scrubgym.ops import Op
 from scrubgym.ops.cells import SetCells
@@ -14,22 +14,24 @@ from scrubgym.truth.labelled.forest import out_of_fold
 _FEWEST_ROWS = 5
 
 
-def clip(data: Dataset) -> Advice | None:
+def clip(data: Dataset) -> ImpactFinding | None:
     rows, ops = np.zeros(len(data.table), dtype=bool), list[Clip]()
-    for feature, values in zip(data.schema.features, data.sample.columns, strict=True):
+    for feature, values in zip(data.encoder.features, data.sample.columns, strict=True):
         if feature.min is not None and (under := values < feature.min).any():
             rows |= under
             ops.append(Clip(column=feature.name, min=feature.min, decimals=feature.decimals))
     if not ops:
         return None
     detail = f"raise to the declared minimum the values of {', '.join(op.column for op in ops)}"
-    return Advice(int(rows.sum()), repair_gain(data, rows, 0.05), 0.9, detail, lambda: ops)
+    return data.propose(
+        "clip", rows, Together(parts=tuple(ops)), repair_gain(data, rows, 0.05), 0.9, detail
+    )
 
 
-def unswap(data: Dataset) -> Advice | None:
+def unswap(data: Dataset) -> ImpactFinding | None:
     """Finds the two columns with the most rows whose cells each fit only the other column."""
     columns = data.sample.columns
-    odd = {at: surprise(columns[at], columns[at]) > 3 for at in data.schema.numeric}
+    odd = {at: surprise(columns[at], columns[at]) > 3 for at in data.encoder.numeric}
     best, rows = (0, 0), np.zeros(len(data.table), dtype=bool)
     for a, b in combinations(odd, 2):
         if (both := odd[a] & odd[b]).sum() >= _FEWEST_ROWS:
@@ -40,14 +42,16 @@ def unswap(data: Dataset) -> Advice | None:
                 best, rows = (a, b), both
     if rows.sum() < _FEWEST_ROWS:
         return None
-    names, ids = [data.schema.features[at].name for at in best], data.table.ids[rows].tolist()
+    names, ids = [data.encoder.features[at].name for at in best], data.table.ids[rows].tolist()
     cells = [dict(zip(ids, data.table[name].take(rows).cells(), strict=True)) for name in names]
     ops = [SetCells(column=name, cells=c) for name, c in zip(names, cells[::-1], strict=True)]
     detail = f"swap back {names[0]} and {names[1]}"
-    return Advice(len(ids), repair_gain(data, rows, 0.6), 0.9, detail, lambda: ops)
+    return data.propose(
+        "unswap", rows, Together(parts=tuple(ops)), repair_gain(data, rows, 0.6), 0.9, detail
+    )
 
 
-def relabel(data: Dataset) -> Advice | None:
+def relabel(data: Dataset) -> ImpactFinding | None:
     """Looks for one class that is filed under another, by out-of-fold predictions.
 
     A row is suspect when another class gets more of its vote than that class's own rows get on
@@ -69,10 +73,11 @@ def relabel(data: Dataset) -> Advice | None:
     given, true = np.unravel_index(excess.argmax(), excess.shape)
     if excess[given, true] < _FEWEST_ROWS:
         return None
-    ids = data.table.ids[at[(labels == given) & (likely == true)]].tolist()
-    classes = data.schema.classes
-    op: Op = SetCells(column=data.schema.label.name, cells=dict.fromkeys(ids, classes[true]))
+    rows = at[(labels == given) & (likely == true)]
+    ids = data.table.ids[rows].tolist()
+    classes = data.encoder.classes
+    op: Op = SetCells(column=data.encoder.label.name, cells=dict.fromkeys(ids, classes[true]))
     lopsided = float(excess[given, true] / (joint[given, true] + joint[true, given]))
     detail = f"relabel suspect rows from class {classes[given]} to class {classes[true]}"
     impact = 0.6 * float(excess[given, true]) / len(at)
-    return Advice(len(ids), impact, 0.8 * lopsided, detail, lambda: [op])
+    return data.propose("relabel", rows, op, impact, 0.8 * lopsided, detail)

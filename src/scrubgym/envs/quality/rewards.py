@@ -1,31 +1,37 @@
 """The quality score, the classic reward and the pass mark. All read the visible table alone."""
 
 from collections import Counter
-from typing import Literal
+from collections.abc import Iterable
 
+from scrubgym.detect import Finding
+from scrubgym.detect.violations import Violation
 from scrubgym.envs.episode import Components, add_up
 
-Kind = Literal["nulls", "duplicates", "types", "outliers", "dates"]
-Counts = Counter[Kind]
-"""Cells, except for `duplicates` (rows) and `types` (columns)."""
-
-WEIGHTS: dict[Kind, float] = {
-    "nulls": 0.30,
-    "duplicates": 0.25,
-    "types": 0.25,
-    "outliers": 0.20,
-    "dates": 0.20,
+WEIGHTS: dict[str, float] = {
+    Violation.MISSING: 0.30,
+    Violation.DUPLICATE: 0.25,
+    Violation.MISTYPED: 0.25,
+    Violation.RANGE: 0.20,
+    Violation.FORMAT: 0.20,
 }
 PASS_MARKS = {"null_hunter": 0.90, "full_cleanup": 0.85, "master_audit": 0.88}
 
 
-def quality(counts: Counts, rows: int, columns: int) -> float:
+def count_faults(findings: Iterable[Finding]) -> Counter[str]:
+    """By kind, the faulty cells; but rows for duplicates, and columns for types."""
+    counts = Counter[str]({Violation.DUPLICATE: 0})
+    for finding in findings:
+        counts[finding.kind] += 1 if finding.kind == Violation.MISTYPED else len(finding.rows)
+    return counts
+
+
+def quality(counts: Counter[str], rows: int, columns: int) -> float:
     cells = rows * columns
-    sizes: dict[Kind, int] = {
-        "nulls": cells,
-        "duplicates": rows,
-        "types": columns,
-        "outliers": cells,
+    sizes: dict[str, int] = {
+        Violation.MISSING: cells,
+        Violation.DUPLICATE: rows,
+        Violation.MISTYPED: columns,
+        Violation.RANGE: cells,
     }
     return add_up(WEIGHTS[kind] * (1 - counts[kind] / size) for kind, size in sizes.items())
 
@@ -41,7 +47,7 @@ def classic_terms(before: float, after: float, changed: bool) -> Components:
     return terms
 
 
-def repaired_share(start: Counts, now: Counts) -> float:
+def repaired_share(start: Counter[str], now: Counter[str]) -> float:
     """The weighted share that is gone of each kind of fault that the table began with."""
     shares = {kind: 1 - now[kind] / count for kind, count in start.items() if count}
     return add_up(WEIGHTS[k] * share for k, share in shares.items()) / add_up(

@@ -1,4 +1,7 @@
-"""What the agent sees. The text is terse, since small models train on it and pay by the token."""
+"""The commands and the observation of `datacentric`.
+
+The text is terse, since small models train on it and pay by the token.
+"""
 
 import math
 from typing import Literal
@@ -6,6 +9,21 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 from scrubgym.observation import Observation
+
+VERBS = (
+    "inspect_dataset",
+    "inspect_model",
+    "query_analyst",
+    "query_cleaner",
+    "query_augmenter",
+    "query_balancer",
+    "query_validator",
+    "apply",
+    "reject",
+    "undo",
+    "validate",
+    "submit",
+)
 
 
 def points(share: float) -> int:

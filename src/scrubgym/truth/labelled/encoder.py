@@ -39,7 +39,7 @@ class Feature:
 
 
 @dataclass(frozen=True)
-class Schema:
+class Encoder:
     """Public: it says what the columns are, and nothing of their cells."""
 
     features: tuple[Feature, ...]

@@ -48,7 +48,7 @@ def rewritten(day: str, form: str) -> str:
     return write_date(Moment(date.fromisoformat(day)), form)
 
 
-class Sheet:
+class InstanceBuilder:
     """Faults go in one at a time, each in a cell of its own, and are recorded as they do."""
 
     def __init__(
@@ -73,7 +73,7 @@ class Sheet:
     def text(self, row: int, column: str) -> str:
         return self.clean[row][column] or ""
 
-    def spoil(
+    def inject(
         self,
         kind: str,
         row: int,

@@ -2,8 +2,8 @@
 
 import re
 
-from scrubgym.envs.datacentric.dataset import Cure, Dataset
-from scrubgym.envs.datacentric.observation import Recommendation
+from scrubgym.envs.datacentric.dataset import Dataset, RepairAction
+from scrubgym.envs.datacentric.models import Recommendation
 from scrubgym.envs.datacentric.specialists import consult
 from scrubgym.envs.datacentric.specialists.analyst import Diagnosis, diagnose
 from scrubgym.errors import Mistake
@@ -16,11 +16,11 @@ class Stale(Mistake):
     """A number that is not that of an open recommendation."""
 
 
-class Desk:
+class OpenRecommendations:
     def __init__(self) -> None:
         self.asked: tuple[str, ...] = ()
         self.diagnosis = Diagnosis((), ())
-        self._offers: dict[int, tuple[str, Cure]] = {}
+        self._offers: dict[int, tuple[str, RepairAction]] = {}
 
     def diagnose(self, data: Dataset) -> str:
         self._consulted("analyst")
@@ -31,7 +31,7 @@ class Desk:
     def query(self, specialist: str, argument: str, data: Dataset) -> str:
         """The recommendations in full. Empty if there are none."""
         aimed = specialist == "augmenter" and argument
-        only = _class(argument, data.schema.classes) if aimed else None
+        only = _class(argument, data.encoder.classes) if aimed else None
         self._consulted(specialist)
         if self.diagnosis.plan[:1] == (specialist,):
             self.diagnosis = self.diagnosis._replace(plan=self.diagnosis.plan[1:])
@@ -48,20 +48,20 @@ class Desk:
             Recommendation(
                 number=number,
                 cure=name,
-                rows=advice.rows,
-                impact=round(advice.impact, 2) + 0.0,
-                confidence=round(advice.confidence, 2),
-                detail=advice.detail,
+                rows=len(finding.rows),
+                impact=round(finding.impact, 2) + 0.0,
+                confidence=round(finding.confidence, 2),
+                detail=finding.reason,
             )
-            for number, (name, cure) in self._offers.items()
-            if (advice := data.advice(cure))
+            for number, (name, repair) in self._offers.items()
+            if (finding := data.finding(repair))
         )
 
-    def take(self, verb: str, argument: str, data: Dataset) -> tuple[str, Cure]:
+    def take(self, verb: str, argument: str, data: Dataset) -> tuple[str, RepairAction]:
         """Closes the recommendation that the argument names."""
         if not (match := _NUMBER.match(argument)):
             raise Mistake(f"{verb} needs a recommendation's number; use: {verb} N")
-        listed = [number for number, (_, cure) in self._offers.items() if data.advice(cure)]
+        listed = [number for number, (_, repair) in self._offers.items() if data.finding(repair)]
         if (number := int(match[1])) not in listed:
             advice = f"open: {' '.join(map(str, listed))}" if listed else "query a specialist first"
             raise Stale(f"recommendation {number} is stale or unknown; {advice}")
