@@ -1,9 +1,11 @@
 """What is promised to users, as lines of text. `python -m tests.compatibility.promises` adds the
-new ones to the files beside this, and never takes one out."""
+new ones to the files beside this, and never takes one out. A new line is promised only if the manual
+documents it."""
 
 import hashlib
 import inspect
 import pkgutil
+import re
 from pathlib import Path
 
 import typer.main
@@ -16,6 +18,7 @@ from scrubgym.seeds import SPLITS, Draw
 from scrubgym.server.app import create_app
 
 HERE = Path(__file__).parent
+_NAME = re.compile(r"(?:--)?[A-Za-z_][\w-]*")
 PUBLIC = {
     "scrubgym": "make clean audit",
     "scrubgym.errors": "ScrubgymError Mistake",
@@ -33,8 +36,9 @@ PUBLIC = {
     "scrubgym.runs.rollout": "replay",
     "scrubgym.runs.summary": "Row",
     "scrubgym.runs.trace": "Trace TraceStep read_traces",
-    "scrubgym.table": "Table Rules",
-    "scrubgym.detect": "Finding Change",
+    "scrubgym.table": "Table Rules Patch",
+    "scrubgym.detect": "Finding Change detect",
+    "scrubgym.observation": "Observation",
     "scrubgym.ops": "Op",
     "scrubgym.truth.instance": "Task Truth",
     "scrubgym.truth.domain": "Domain",
@@ -61,6 +65,16 @@ def surface():
         yield f"task {task} of {preset.env}"
         yield from _python(f"{preset.env} action", preset.episode.action_model, members=False)
         yield from _python(f"{preset.env} sees", preset.episode.observation_model, members=False)
+
+
+def documented():
+    """The lines of `surface` each of whose names stands in the manual's code or in backticks."""
+    root = HERE.parents[1]
+    manual = "".join(page.read_text() for page in [root / "README.md", *root.glob("docs/*.md")])
+    code = " ".join(re.findall(r"```.*?```|`[^`\n]+`", manual, re.DOTALL))
+    words = set(_NAME.findall(code)) | {"is", "optional", "self", "op", "of", "action", "sees"}
+    words |= {"GET", "POST", "PUT", "DELETE", *" ".join(PUBLIC).replace(".", " ").split()}
+    return {line for line in surface() if words.issuperset(_NAME.findall(line))}
 
 
 def instances():
@@ -105,6 +119,6 @@ def _command(name, command):
 
 
 if __name__ == "__main__":
-    for lines in (surface, instances):
-        known = sorted(recorded(lines.__name__) | set(lines()))
-        (HERE / f"{lines.__name__}.txt").write_text("\n".join(known) + "\n")
+    for name, lines in (("surface", documented), ("instances", instances)):
+        known = sorted(recorded(name) | set(lines()))
+        (HERE / f"{name}.txt").write_text("\n".join(known) + "\n")

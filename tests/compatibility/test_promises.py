@@ -8,7 +8,7 @@ from scrubgym.cleaner import Cleaning, Recipe
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.rollout import replay
 from scrubgym.train.config import load_config
-from tests.compatibility.promises import HERE, instances, recorded, surface
+from tests.compatibility.promises import HERE, documented, instances, recorded, surface
 
 STORED = HERE / "stored"
 RECORD = "if this is meant, run python -m tests.compatibility.promises"
@@ -28,9 +28,11 @@ def holds(loaded, stored):
 
 
 def test_every_function_flag_and_route_that_was_offered_still_is():
-    offered = set(surface())
-    assert recorded("surface") - offered == set()
-    assert offered - recorded("surface") == set(), RECORD
+    assert recorded("surface") - set(surface()) == set()
+
+
+def test_what_the_manual_documents_is_promised():
+    assert documented() - recorded("surface") == set(), RECORD
 
 
 def test_a_task_version_always_has_the_same_instances():
