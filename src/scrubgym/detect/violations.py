@@ -110,7 +110,9 @@ class Validator:
             return SetCells(column=name, cells=cells)
         if kind == Violation.DUPLICATE:
             highest = np.nanmax(numbers(table[name]))
-            unused = {row: write_number(highest + n) for n, row in enumerate(rows, 1)}
+            unused: dict[int, Cell] = {
+                row: write_number(highest + n) for n, row in enumerate(rows, 1)
+            }
             return SetCells(column=name, cells=unused)
         if kind == Violation.MISSING:
             return Fill(column=name, value=rule.default or _typical(table[name], rule, decimals))

@@ -107,7 +107,7 @@ class Episode(ABC, Generic[ActionT]):
     @property
     def origin(self) -> str | None:
         """The name of the table or domain that the instance was drawn from."""
-        return None
+        return self.task.origin
 
     @abstractmethod
     def parse(self, reply: str) -> ActionT:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from scrubgym import plugins
 from scrubgym.envs.environment import Environment
@@ -112,7 +112,7 @@ def varied(preset: Preset, parameters: Mapping[str, Any]) -> Preset:
     if preset.vary is None:
         raise ScrubgymError(
             f"{preset.id} takes no difficulty parameter, such as {min(parameters)[:60]}; "
-            "those vary a level of sql, or a generated level of repair"
+            "those vary a level of sql, or a level of repair on generated tables or a corpus"
         )
     return replace(preset.vary(**parameters), held_out=preset.held_out)
 
@@ -183,7 +183,7 @@ class Source:
 
     def _on_data(self, task: str | None) -> Preset:
         from scrubgym.envs.datacentric.presets import labelled_preset
-        from scrubgym.envs.repair.presets import pair_preset, table_preset
+        from scrubgym.envs.repair.presets import corpus_preset, pair_preset, table_preset
         from scrubgym.envs.sql.presets import sql_preset
 
         env = None if task is None else environment_of(task)
@@ -200,7 +200,8 @@ class Source:
         if self.table is not None:
             _require(env, task, "a table with no target", "repair", "sql")
             return table_preset(self.table, level)
-        raise ScrubgymError(f"a corpus is played as sql, which {task} is not")
+        _require(env, task, "a corpus", "sql", "repair")
+        return corpus_preset(cast(Path, self.corpus), level)
 
 
 def _require(env: str | None, task: str | None, data: str, *allowed: str) -> None:

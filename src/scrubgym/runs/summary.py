@@ -7,6 +7,7 @@ from statistics import fmean
 
 from pydantic import BaseModel, ConfigDict
 
+from scrubgym.agents.base import FinishReason
 from scrubgym.runs.statistics import Interval, mean_interval, pass_at, rate_interval
 from scrubgym.runs.trace import Trace
 
@@ -29,7 +30,7 @@ class Score:
     metrics: Mapping[str, float]
     failure: str | None
     origin: str | None = None
-    incomplete_replies: Counter[str] = field(default_factory=Counter)
+    incomplete_replies: Counter[FinishReason] = field(default_factory=Counter)
 
     @property
     def outcome(self) -> float:
@@ -91,7 +92,7 @@ class Row(BaseModel):
     """For each kind of incident, the share of its cells that were restored."""
     by_table: dict[str, Estimate] = {}
     """For each table or domain, the `outcome`."""
-    incomplete_replies: dict[str, int] = {}
+    incomplete_replies: dict[FinishReason, int] = {}
     """By finish reason, the model's replies that were cut off, filtered or refused."""
     held_out: bool = True
     """False for a task on one table, whose test instances share their rows with train's."""
@@ -186,7 +187,7 @@ def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
         "mean_return": fmean(returns),
         "return_interval": mean_interval(returns),
         "outcome_interval": mean_interval(list(_means(seeds, "outcome").values())),
-        "incomplete_replies": sum((s.incomplete_replies for s in scored), Counter[str]()),
+        "incomplete_replies": sum((s.incomplete_replies for s in scored), Counter[FinishReason]()),
         "by_kind": _breakdown(seeds, _shares),
         "by_table": _breakdown(seeds, _outcome_of_origin),
         "mean_steps": fmean(score.steps for score in scored),

@@ -93,7 +93,7 @@ class Session:
             first = env.reset(request.seed, request.split)
             self.close()
             self._play = env, request, first
-            identity = WireIdentity(**dict(env.identity) | {"seed": self.state.seed})
+            identity = WireIdentity.model_validate(dict(env.identity) | {"seed": self.state.seed})
             return encode(first, identity, env.instructions)
 
     def close(self) -> None:

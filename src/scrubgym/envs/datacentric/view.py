@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scrubgym.actions import find_command
-from scrubgym.envs.datacentric.policies import VERBS
+from scrubgym.envs.datacentric.models import VERBS
 from scrubgym.envs.view import (
     Controls,
     Gauge,

@@ -1,6 +1,8 @@
 """Checks that reward comes from repair and from nothing else. Each yields what is wrong."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 from typing import Any
 
 from scrubgym.actions import Action
@@ -21,12 +23,20 @@ def oracle_succeeds(subject: Subject) -> Iterator[str]:
 def probes_earn_nothing(subject: Subject) -> Iterator[str]:
     if "idle" not in subject.preset.episode.probes:
         yield "there is no `idle` probe"
+    earned: dict[str, list[float]] = defaultdict(list)
     for played in subject.probed:
         trace = played.trace
-        if trace.reward == "outcome" and not -1 - _TOLERANCE <= trace.total_reward <= _TOLERANCE:
-            yield f"{played} earned {trace.total_reward:.3f}"
+        if trace.reward == "outcome":
+            earned[trace.agent].append(trace.total_reward)
+            # A blind edit may mend a few cells by luck, but only in a table that it changed.
+            highest = 0 if played.unchanged else 1
+            if not -1 - _TOLERANCE <= trace.total_reward <= highest + _TOLERANCE:
+                yield f"{played} earned {trace.total_reward:.3f}"
         if trace.success and not played.was_clean:
             yield f"{played} succeeded"
+    for name, returns in earned.items():
+        if fmean(returns) > _TOLERANCE:
+            yield f"{name} earned a mean outcome of {fmean(returns):.3f}"
 
 
 def stalling_never_pays(subject: Subject) -> Iterator[str]:
