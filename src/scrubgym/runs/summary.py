@@ -7,7 +7,7 @@ from statistics import fmean
 
 from pydantic import BaseModel, ConfigDict
 
-from scrubgym.agents.base import FinishReason
+from scrubgym.agents.conversation import FinishReason
 from scrubgym.runs.statistics import Interval, mean_interval, pass_at, rate_interval
 from scrubgym.runs.trace import Trace
 

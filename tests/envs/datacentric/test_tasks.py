@@ -54,7 +54,7 @@ def test_each_task_has_its_shape_budget_and_target(task):
 def test_instances_change_only_with_the_version(preset):
     env = scrubgym.make(preset)
     env.reset(0)
-    assert (preset.version, env.identity.content_hash[:12]) == (1, FIRST_INSTANCES[preset.id])
+    assert (preset.version, env.identity.content_hash[:12]) == (2, FIRST_INSTANCES[preset.id])
 
 
 @pytest.mark.parametrize("task", SPECIFIED)
