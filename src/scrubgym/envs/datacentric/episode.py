@@ -9,7 +9,7 @@ from scrubgym.actions import Command, find_command
 from scrubgym.agents.base import Policy
 from scrubgym.envs.datacentric import agents, rewards
 from scrubgym.envs.datacentric.dataset import Dataset
-from scrubgym.envs.datacentric.models import VERBS, Attempt, DatacentricObservation, points
+from scrubgym.envs.datacentric.models import FORMS, Attempt, DatacentricObservation, points
 from scrubgym.envs.datacentric.specialists import analyst
 from scrubgym.envs.datacentric.specialists.recommendations import OpenRecommendations, Stale
 from scrubgym.envs.datacentric.view import DatacentricView
@@ -17,11 +17,6 @@ from scrubgym.envs.episode import Components, Episode, Grade, Move, Script
 from scrubgym.errors import Mistake
 from scrubgym.truth.labelled.instance import LabelledTask, LabelledTruth
 
-_FORMS = {verb: verb for verb in VERBS} | {
-    "apply": "apply N",
-    "reject": "reject N",
-    "query_augmenter": "query_augmenter [CLASS]",
-}
 _COSTS = {"query_analyst": 2, "query_validator": 2}
 
 
@@ -61,10 +56,10 @@ class DatacentricEpisode(Episode[Command]):
         return self._stack.now.data
 
     def parse(self, reply: str) -> Command:
-        return Command(message=find_command(reply, _FORMS))
+        return Command(message=find_command(reply, FORMS))
 
     def act(self, action: Command) -> Move:
-        verb, _, argument = find_command(action.message, _FORMS).partition(" ")
+        verb, _, argument = find_command(action.message, FORMS).partition(" ")
         handlers: dict[str, Callable[[], float | None]] = {
             "inspect_dataset": lambda: self._say(analyst.describe_dataset(self.data), shown=True),
             "inspect_model": self._inspect_model,

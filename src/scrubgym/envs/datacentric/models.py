@@ -24,6 +24,11 @@ VERBS = (
     "validate",
     "submit",
 )
+FORMS = {verb: verb for verb in VERBS} | {
+    "apply": "apply N",
+    "reject": "reject N",
+    "query_augmenter": "query_augmenter [CLASS]",
+}
 
 
 def points(share: float) -> int:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from scrubgym.actions import find_command
-from scrubgym.envs.datacentric.models import VERBS
+from scrubgym.envs.datacentric.models import FORMS
 from scrubgym.envs.view import (
     Controls,
     Gauge,
@@ -57,7 +57,7 @@ class DatacentricView(View["DatacentricEpisode"]):
 
     @staticmethod
     def read(reply: str) -> str:
-        return find_command(reply, VERBS)
+        return find_command(reply, FORMS)
 
     def suspects(self) -> Iterator[Region]:
         data, ids = self.episode.data, self.episode.table.ids
