@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 
-from benchmarks import clean, datacentric, workers
+from benchmarks import clean, datacentric, prefix_tree, sql, workers
 
 Figure = tuple[str, float]
 """What was measured, and the result."""
@@ -21,11 +21,21 @@ def _clean() -> Iterator[Figure]:
     yield "clean 1,000,000 rows, peak GB", whole.peak_gigabytes
 
 
+def _sql() -> Iterator[Figure]:
+    return (figure[:2] for figure in sql.figures())
+
+
+def _prefix_tree() -> Iterator[Figure]:
+    yield "sql_easy, plain generation / prefix tree", prefix_tree.measure()
+
+
 def _workers() -> Iterator[Figure]:
     yield "eval with one worker / with two", workers.measure()
 
 
 BENCHMARKS: dict[str, Callable[[], Iterator[Figure]]] = {
+    "sql": _sql,
+    "prefix_tree": _prefix_tree,
     "datacentric": _datacentric,
     "clean": _clean,
     "workers": _workers,
