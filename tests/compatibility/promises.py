@@ -1,6 +1,6 @@
 """What is promised to users, as lines of text. `python -m tests.compatibility.promises` adds the
-new ones to the files beside this, and never takes one out. A new line is promised only if the manual
-documents it."""
+new ones to the files beside this, and never takes one out. A new line is promised only if the
+manual documents it."""
 
 import hashlib
 import inspect
