@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import subprocess
 import sys
 
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pytest
 
 from scrubgym.errors import ScrubgymError
-from tests.files.making import parquet, workbook
+from tests.files.making import parquet, parts, workbook, zipped
 
 ROWS = [["id", "city", "n"], *([at, "Bern" if at else "Bern ", at % 7] for at in range(7000))]
 LONG = "word " * 19_999 + "x"
@@ -37,10 +38,14 @@ def repeated(text, rows):
     return pa.DictionaryArray.from_arrays(np.zeros(rows, "int32"), [text])
 
 
-def colour_the_last_column(book, sheet):
-    red = book.add_format({"bg_color": "red"})
-    for row in range(len(ROWS)):
-        sheet.write_blank(row, 16_383, None, red)
+def with_coloured_cells():
+    """An empty cell with a style in the last column of each row. XlsxWriter is slow at that."""
+    members = parts(workbook(s=[[("id", "0"), "city", "n"], *ROWS[1:]]))
+    name = "xl/worksheets/sheet1.xml"
+    members[name] = re.sub(
+        rb'(<row r="(\d+)".*?)</row>', rb'\1<c r="XFD\2" s="1"/></row>', members[name]
+    )
+    return zipped(members)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the peak is read from /proc")
@@ -50,7 +55,7 @@ def test_small_files_that_spread_or_repeat_are_cleaned_or_refused_in_500_mb(tmp_
     cases = {
         "last_row.xlsx": (workbook(lambda _, s: s.write("A1048576", "x"), s=ROWS[:21]), "21"),
         "last_cell.xlsx": (workbook(lambda _, s: s.write("XFD1048576", "x"), s=ROWS[:21]), "21"),
-        "coloured.xlsx": (workbook(colour_the_last_column, s=ROWS), "7000"),
+        "coloured.xlsx": (with_coloured_cells(), "7000"),
         "keys.jsonl": ("\n".join(records).encode(), "refused"),
     }
     for name, column, outcome in (

@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubgym.errors import ScrubgymError
+from tests.files.making import revised
 
 TEXTS = st.text(st.sampled_from("ab1 0.,;|\t\"'\r\n\\=#é家\ufeff\u2028"), max_size=5)
 # The first column is a name, so that no row is empty and none looks like units or a total.
@@ -68,3 +69,22 @@ def test_any_content_is_refused_or_else_read_and_written_without_loss(read, writ
         again = read(write(document, "o.parquet"), "o.parquet")
         assert list(again.table.to_dict().values()) == list(document.table.to_dict().values())
         assert write(document)
+
+
+@given(GRIDS, st.data())
+def test_a_workbook_copy_holds_whatever_the_table_became(read, write, grid, data):
+    document = read(write(read(saved(grid)), "in.xlsx"), "in.xlsx")
+    names, rows = st.sampled_from(grid[0][1:]), st.integers(0, len(grid) - 2)
+    edits = data.draw(st.lists(st.tuples(names, rows, TEXTS.map(lambda text: text or None))))
+    remove = data.draw(st.lists(rows, unique=True))
+    append = data.draw(st.sampled_from([(), ["name"] * len(grid[0])]))
+    height = len(grid) - 1 - len(remove) + bool(append)
+    changes = {
+        "remove": remove,
+        "append": append,
+        "drop": data.draw(st.lists(names)),
+        "rename": data.draw(st.dictionaries(names, st.just("renamed"), max_size=1)),
+        "insert": {name: (data.draw(names), ["x"] * height) for name in ("new", "newer")},
+    }
+    written = read(write(document, "o.xlsx", *edits, **changes), "o.xlsx", header_row=1)
+    assert written.table.to_dict() == revised(document, *edits, **changes)[0].to_dict()

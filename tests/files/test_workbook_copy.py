@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from scrubgym.errors import ScrubgymError
 from scrubgym.files.excel.references import LAST_COLUMN, LAST_ROW, Axis, Move
 from tests.files.making import opened, parts, values, workbook, zipped
 
@@ -202,3 +203,21 @@ def test_references_move_as_in_a_spreadsheet(old, new):
     names = {"t": {"a#": "b[", "gone": None}}
     move = Move("it's", Axis([3], [], LAST_ROW), Axis([2], [], LAST_COLUMN), names)
     assert move.formula(old, "it's") == new
+
+
+def test_an_untouched_workbook_has_the_same_parts(read, write, rich):
+    assert parts(write(read(rich, "in.xlsx"), "out.xlsx")) == parts(rich) and not write.notes
+
+
+def test_fonts_within_a_repaired_cell_are_told_to_be_lost(read, write):
+    def build(book, sheet):
+        sheet.write_rich_string("A2", "very ", book.add_format({"bold": True}), "late ")
+
+    write(read(workbook(build, s=[["a"]]), "in.xlsx"), "out.xlsx", ("a", 0, "very late"))
+    assert write.notes == ["the text in A2 had several fonts, and now has one"]
+
+
+def test_damage_in_another_sheet_is_one_line(read, write, rich):
+    document = read(zipped(parts(rich) | {"xl/worksheets/sheet2.xml": "<worksheet>"}), "in.xlsx")
+    with pytest.raises(ScrubgymError, match="cannot be copied"):
+        write(document, "out.xlsx")

@@ -36,9 +36,11 @@ def frame_table(
     grid: Grid, settings: ReadSettings, file_bytes: int | None = None
 ) -> tuple[Document, range]:
     """Returns the grid's table, and the columns of the grid that it holds."""
+    # A workbook's copy keeps all that is around the table.
+    left_out = "skipped" if settings.sheet else "left out"
     above = [row for number, row in grid.top.items() if number < grid.header.start and filled(row)]
     titles = [quote(" ".join(" ".join(row).split())) for row in above]
-    notes = [f"left out above the header: {listed(titles, 3)}"] if titles else []
+    notes = [f"{left_out} above the header: {listed(titles, 3)}"] if titles else []
 
     rows = [grid.top.get(number, ()) for number in grid.header]
     used = {at for row in rows for at, cell in enumerate(row) if cell.strip()}
@@ -48,7 +50,7 @@ def frame_table(
     span = range(min(used), max(used) + 1)
     limits.check_shape(len(grid.row_numbers), len(span))
     if (margins := max(map(len, rows), default=0) - len(span)) > 0:
-        notes.append(f"left out {counted(margins, 'empty, unnamed column')} at the edge")
+        notes.append(f"{left_out} {counted(margins, 'empty, unnamed column')} at the edge")
 
     rows = [[*row, *[""] * (span.stop - len(row))] for row in rows]
     header = [row[span.start : span.stop] for row in header_cells(rows, grid.header, grid.merges)]
@@ -65,10 +67,10 @@ def frame_table(
     numbers = _table_rows(grid, len(span) == 1)
     if settings.footer_rows:
         numbers, footer = numbers[: -settings.footer_rows], numbers[-settings.footer_rows :]
-        notes.append(f"left out as the footer: row {listed(footer)}")
+        notes.append(f"{left_out} as the footer: row {listed(footer)}")
     under_header = np.arange(grid.header.stop, numbers.max(initial=0))
     if len(empty := under_header[~np.isin(under_header, numbers)]):
-        notes.append(f"left out as empty: row {listed(empty)}")
+        notes.append(f"{left_out} as empty: row {listed(empty)}")
 
     nothing = Column((), np.full(len(grid.row_numbers), NULL, dtype=np.int32))
     columns = [grid.columns[at] if at < len(grid.columns) else nothing for at in span]

@@ -81,10 +81,10 @@ def to_pandas(frame: Any, revision: Revision) -> tuple[Any, list[str]]:
             notes.append(gave_way(name, source.dtype, series.dtype))
         labels.append(frame.columns[at] if revision.keeps_name(name) else name)
         columns.append(series)
-    cleaned = pd.DataFrame(dict(enumerate(columns)), index=pd.RangeIndex(len(rows)))
+    cleaned = frame._constructor(dict(enumerate(columns)), index=pd.RangeIndex(len(rows)))
     cleaned.columns = frame.columns if labels == list(frame.columns) else _labels(labels, frame)
-    cleaned.index, cleaned.attrs = _index(frame.index, revision), frame.attrs
-    return cleaned, [*notes, *revision.type_notes()]
+    cleaned.index = _index(frame.index, revision)
+    return cleaned.__finalize__(frame), [*notes, *revision.type_notes()]
 
 
 def _labels(labels: list[Any], frame: Any) -> Any:

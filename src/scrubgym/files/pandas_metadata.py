@@ -21,10 +21,6 @@ def _metadata(schema: Any) -> dict[str, Any]:
         return {}
 
 
-def index_fields(schema: Any) -> list[str]:
-    return [name for name in _metadata(schema).get("index_columns", ()) if isinstance(name, str)]
-
-
 def range_index(schema: Any, rows: int) -> tuple[Any, Any] | None:
     """The field and values of an index that is stored as a range, unless it only counts rows."""
     for index in _metadata(schema).get("index_columns", ()):

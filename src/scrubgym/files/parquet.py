@@ -14,7 +14,7 @@ import pyarrow.parquet as pq
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.document import Document
-from scrubgym.files.pandas_metadata import index_fields, pandas_values, range_index, revised_schema
+from scrubgym.files.pandas_metadata import pandas_values, range_index, revised_schema
 from scrubgym.files.revision import Revision
 from scrubgym.files.typed import (
     declared_series,
@@ -70,11 +70,10 @@ def read_parquet(content: bytes) -> Document:
         cause = str(error).partition("\n")[0]
         raise ScrubgymError(f"its Parquet data is damaged or unsupported: {cause}") from None
     document = typed_document(schema.names, values, len(content))
-    indexes = index_fields(schema)
     opaque = {
         name
         for name, field in zip(document.table.names, schema, strict=True)
-        if field.name in indexes or _extension(field) or (index and field == index[0])
+        if _extension(field) or field.name.startswith("__index_level_") or (index and field == index[0])
     }
     codec = chunks[0].compression.replace("UNCOMPRESSED", "NONE") if chunks else "ZSTD"
     original = ParquetFile(schema, columns, codec, bool(index))
@@ -96,7 +95,7 @@ def _read_columns(content: bytes, metadata: Any, schema: Any, chunks: list[Any])
     size = 0
     for at, field in enumerate(schema):
         grows = any(f"{path}.".startswith(f"{field.name}.") for path in unbounded)
-        if grows and not pa.types.is_dictionary(field.type):
+        if grows and not (pa.types.is_dictionary(field.type) or pa.types.is_decimal(field.type)):
             for batch in file.iter_batches(_MEASURED_ROWS, columns=[field.name]):
                 size += batch.nbytes
                 limits.UNPACKING.check(size, len(content), f"column {quote(field.name)}")

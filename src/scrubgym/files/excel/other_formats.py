@@ -14,11 +14,11 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.document import EPOCH_1900, EPOCH_1904
 from scrubgym.files.excel.cells import GENERAL, number_value
-from scrubgym.files.excel.package import Element, local_name, open_archive, refusing_damage
+from scrubgym.files.excel.package import Element, discard, local_name, open_archive, refusing_damage
 from scrubgym.files.excel.sheets import Book, Sheet, address
 from scrubgym.files.values import ErrorValue
 
-PROTECTED = "it is protected by a password; save a copy without one"
+_PROTECTED = "it is protected by a password; save a copy without one"
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 _STYLE = "{urn:oasis:names:tc:opendocument:xmlns:style:1.0}"
@@ -30,7 +30,7 @@ def xls_book(content: bytes) -> Book:
     import xlrd
 
     if "EncryptedPackage".encode("utf-16-le") in content:
-        raise ScrubgymError(PROTECTED)
+        raise ScrubgymError(_PROTECTED)
     with refusing_damage(".xls"):
         try:
             book = xlrd.open_workbook(
@@ -38,18 +38,21 @@ def xls_book(content: bytes) -> Book:
             )
         except xlrd.XLRDError as error:
             if "encrypted" in str(error):
-                raise ScrubgymError(PROTECTED) from None
+                raise ScrubgymError(_PROTECTED) from None
             if "find workbook" in str(error):
                 raise ScrubgymError("it is an Office document, but no workbook") from None
             raise
     epoch = EPOCH_1904 if book.datemode else EPOCH_1900
     codes = {key: code.format_str for key, code in book.format_map.items()}
     formats = [codes.get(style.format_key) or GENERAL for style in book.xf_list]
+    empty = (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK)
 
     def read(name: str) -> Sheet:
         source, sheet = book.sheet_by_name(name), Sheet(len(content))
         for row in range(source.nrows):
-            for column, cell in enumerate(source.row(row)):
+            kinds = enumerate(source.row_types(row))
+            for column in [column for column, kind in kinds if kind not in empty]:
+                cell = source.cell(row, column)
                 value, number_format = cell.value, formats[cell.xf_index]
                 if cell.ctype == xlrd.XL_CELL_ERROR:
                     value = ErrorValue(xlrd.error_text_from_code.get(value, "#N/A"))
@@ -73,7 +76,7 @@ def ods_book(content: bytes) -> Book:
     with refusing_damage(".ods"):
         archive = open_archive(content)
         if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise ScrubgymError(PROTECTED)
+            raise ScrubgymError(_PROTECTED)
         hidden, visible, epoch = set(), {}, EPOCH_1900
         tags = (f"{_TABLE}table", f"{_TABLE}null-date", f"{_STYLE}table-properties")
         for element in _elements(archive, *tags):
@@ -94,9 +97,7 @@ def _elements(archive: zipfile.ZipFile, *tags: str) -> Iterator[Element]:
         if element.tag in tags:
             yield element
         if element.tag == row:
-            element.clear()
-            while (previous := element.getprevious()) is not None:
-                element.getparent().remove(previous)
+            discard(element)
 
 
 def _ods_sheet(archive: zipfile.ZipFile, name: str, file_bytes: int) -> Sheet:

@@ -9,7 +9,7 @@ import io
 import posixpath
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from copy import deepcopy
 from functools import cached_property
@@ -70,6 +70,17 @@ def new_element(beside: Element, name: str, /, **attributes: str) -> Element:
     return beside.makeelement(f"{beside.tag[: beside.tag.find('}') + 1]}{name}", attributes)
 
 
+def serialised(root: Element) -> bytes:
+    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
+
+
+def discard(element: Element) -> None:
+    """Frees an element that a parser has just given, and those before it."""
+    element.clear()
+    while element.getprevious() is not None:
+        del element.getparent()[0]
+
+
 def unescape(text: str) -> str:
     """A character that XML cannot hold is stored as `_x000D_`, and that text as `_x005F_x000D_`."""
     if "_x" not in text:
@@ -108,12 +119,10 @@ class SheetRows:
     def __iter__(self) -> Iterator[tuple[int, Element]]:
         number = 0
         for _, row in self._parser:
-            if local_name(data := row.getparent()) == "sheetData":
+            if local_name(row.getparent()) == "sheetData":
                 number = int(float(row.get("r", number + 1)))
                 yield number, row
-                row.clear()
-                while row.getprevious() is not None:
-                    del data[0]
+                discard(row)
 
     @property
     def root(self) -> Element:
@@ -125,7 +134,7 @@ class Package:
 
     def __init__(self, content: bytes) -> None:
         self.archive, self._size = open_archive(content), len(content)
-        self.trees: dict[str, Element] = {}
+        self._trees: dict[str, Element] = {}
         self._names = {name.lower(): name for name in self.archive.namelist()}
         [self.workbook] = self.linked("", "officeDocument")
         if self.workbook.endswith(".bin"):
@@ -148,9 +157,9 @@ class Package:
         self.epoch = EPOCH_1904 if {"1", "true"} & set(flags) else EPOCH_1900
 
     def tree(self, part: str) -> Element:
-        if part not in self.trees:
-            self.trees[part] = etree.fromstring(self.archive.read(part))
-        return self.trees[part]
+        if part not in self._trees:
+            self._trees[part] = etree.fromstring(self.archive.read(part))
+        return self._trees[part]
 
     def links(self, part: str) -> Iterator[Link]:
         """What a part refers to. The part of a link that leads out of the archive is empty."""
@@ -172,16 +181,41 @@ class Package:
         parts = self.linked(self.workbook, "styles")
         return Styles(self.tree(parts[0]) if parts else None)
 
+    def repacked(self, replaced: Mapping[str, bytes | None]) -> bytes:
+        """The archive with its edited trees and these parts, of which None leaves one out."""
+        parts = {
+            part: edited
+            for part, tree in self._trees.items()
+            if (edited := serialised(tree)) != serialised(etree.fromstring(self.archive.read(part)))
+        }
+        with zipfile.ZipFile(content := io.BytesIO(), "w") as copy:
+            for name in dict.fromkeys(self.archive.namelist()):
+                member = zipfile.ZipInfo(name, self.archive.getinfo(name).date_time)
+                part = replaced[name] if name in replaced else parts.get(name) or self.archive.read(name)
+                if part is not None:
+                    copy.writestr(member, part, zipfile.ZIP_DEFLATED)
+        return content.getvalue()
+
+    def has_rich_text(self, cell: Element) -> bool:
+        """Whether parts of a cell's text have fonts of their own."""
+        if cell.get("t") == "s":
+            return int(cell.findtext("{*}v") or -1) in self._rich_strings
+        return cell.find("{*}is/{*}r") is not None
+
+    @cached_property
+    def _rich_strings(self) -> set[int]:
+        items = enumerate(self._string_items())
+        return {index for index, item in items if item.find("{*}r") is not None}
+
     @cached_property
     def _strings(self) -> list[str]:
-        strings = []
+        return list(map(_string, self._string_items()))
+
+    def _string_items(self) -> Iterator[Element]:
         for part in self.linked(self.workbook, "sharedStrings"):
             for _, item in etree.iterparse(self.archive.open(part), tag="{*}si"):
-                strings.append(_string(item))
-                item.clear()
-                while item.getprevious() is not None:
-                    del item.getparent()[0]
-        return strings
+                yield item
+                discard(item)
 
     def _read_sheet(self, name: str) -> Sheet:
         sheet, formats = Sheet(self._size), dict(enumerate(self.styles.formats))
@@ -189,22 +223,19 @@ class Package:
             rows = SheetRows(self, self.sheets[name])
             for number, row in rows:
                 for column, cell in numbered_cells(row):
-                    number_format, value, computed = (
-                        formats.get(int(cell.get("s") or 0), GENERAL),
-                        None,
-                        False,
-                    )
+                    number_format = formats.get(int(cell.get("s") or 0), GENERAL)
+                    value, computed = None, False
                     for child in cell:
-                        if (tag := child.tag[-2:]) in ("}f", "f"):
-                            computed = True
-                        elif tag in ("}v", "v"):
+                        if (tag := local_name(child)) == "v":
                             value = self._value(child.text or "", cell.get("t"), number_format)
                         elif tag == "is":
                             value = _string(child)
+                        computed |= tag == "f"
                     sheet.add(number, column, value, number_format)
                     if computed:
                         sheet.formulas.append(address(number, column))
-                        sheet.unsaved += sheet.formulas[-1:] * (value is None)
+                    if computed and value is None:
+                        sheet.unsaved.append(sheet.formulas[-1])
             for merge in rows.root.iterfind("{*}mergeCells/{*}mergeCell"):
                 left, top, right, _ = range_boundaries(merge.get("ref"))
                 if left and top and right:

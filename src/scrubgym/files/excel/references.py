@@ -39,6 +39,10 @@ class Area(NamedTuple):
         columns = columns or [1, LAST_COLUMN]
         return cls(sheet, min(rows), max(rows), min(columns), max(columns))
 
+    @property
+    def size(self) -> int:
+        return (self.bottom - self.top + 1) * (self.right - self.left + 1)
+
     def __str__(self) -> str:
         left, right = get_column_letter(self.left), get_column_letter(self.right)
         return f"{left}{self.top}:{right}{self.bottom}"

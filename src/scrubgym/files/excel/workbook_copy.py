@@ -7,12 +7,16 @@ knows how to write, such as a chart or a slicer, stays too.
 import io
 import shutil
 import zipfile
+import zlib
 from collections import deque
 from collections.abc import Iterator
 
 import numpy as np
 from lxml import etree
+from openpyxl.formula.tokenizer import TokenizerError
+from openpyxl.formula.translate import TranslatorError
 
+from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.excel.anchors import Anchors
 from scrubgym.files.excel.cells import StoredCell, check_fits, stored_cells
@@ -25,6 +29,7 @@ from scrubgym.files.excel.package import (
     local_name,
     new_element,
     numbered_cells,
+    serialised,
 )
 from scrubgym.files.excel.references import BROKEN, LAST_COLUMN, LAST_ROW, Axis, Move
 from scrubgym.files.excel.sheets import Placement, address
@@ -36,6 +41,15 @@ _PLAIN_TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet
 _MACRO_TYPE = "application/vnd.ms-excel.sheet.macroEnabled.main+xml"
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 _ROWS_GO_HERE = "scrubgym-rows"
+_DAMAGE = (
+    etree.XMLSyntaxError,
+    zipfile.BadZipFile,
+    zlib.error,
+    TokenizerError,
+    TranslatorError,
+    KeyError,
+    ValueError,
+)
 
 
 def copy_workbook(
@@ -43,10 +57,16 @@ def copy_workbook(
 ) -> tuple[bytes, list[str]]:
     """Returns the copy, and a note for each thing that it cannot keep as it was."""
     check_fits(revision)
-    copy = _Copy(revision, placement)
-    copy.edit_sheets()
-    copy.edit_workbook(macros)
-    return copy.content(), list(copy.notes())
+    try:
+        copy = _Copy(revision, placement)
+        copy.edit_sheets()
+        copy.edit_workbook(macros)
+        return copy.content(), list(copy.notes())
+    except _DAMAGE as error:
+        raise ScrubgymError(
+            f"the workbook cannot be copied, since a part of it is damaged ({error}); "
+            "give an output that is .csv or .parquet"
+        ) from None
 
 
 class _Copy:
@@ -58,12 +78,15 @@ class _Copy:
         self._move = Move(placement.sheet, self._row_axis(), self._column_axis(), {})
         self._anchors = Anchors(self._package, self._move)
         self._formulas = Formulas(self._package)
+        filled = sum(area.size for area in self._formulas.arrays.values())
+        limits.CELL_EXPANSION.check(filled, len(placement.content), "what array formulas fill")
         self._computed = {c for at in self._formulas.texts for c in self._formulas.cells(at)}
         self._edits: dict[int, dict[int, StoredCell]] = {}
         """The cells to write, by their new row and column."""
         self._changed: set[Position] = set()
         self._unwritten: list[str] = []
         self._displaced: list[str] = []
+        self._flattened: list[str] = []
         self._remarks: list[str] = []
         self._plan()
         self._anchors.reshape_tables(placement.header.stop - 1, self._new_names())
@@ -78,7 +101,7 @@ class _Copy:
             self._formulas.dependents(self._changed, self._frozen) if self._changed else set()
         )
         self._column_styles: dict[int, int] = {}
-        self._used_strings: set[str] = set()
+        self._used_strings: set[int] = set()
 
     def _row_axis(self) -> Axis:
         document, rows = self._revision.document, self._revision.source_rows
@@ -174,7 +197,7 @@ class _Copy:
                     waiting.popleft()
                 self._edit_row(row, number, new)
             if self._move.columns.removed or self._move.rows.removed:
-                self._used_strings.update(v.text for v in row.iterfind("{*}c[@t='s']/{*}v"))
+                self._used_strings.update(int(v.text or 0) for v in row.iterfind("{*}c[@t='s']/{*}v"))
             written.write(_without_namespaces(row))
         root, data = rows.root, rows.root.find("{*}sheetData")
         write_new_rows(LAST_ROW + 1, data)
@@ -182,7 +205,7 @@ class _Copy:
         data.text = _ROWS_GO_HERE
         if self._moves:
             self._anchors.move_sheet(root, name)
-        return _serialised(root).replace(_ROWS_GO_HERE.encode(), written.getvalue(), 1)
+        return serialised(root).replace(_ROWS_GO_HERE.encode(), written.getvalue(), 1)
 
     def _edit_formulas(self, row: Element, name: str, number: int) -> None:
         """Moves a row's references, and takes out the saved results that no longer hold."""
@@ -228,6 +251,8 @@ class _Copy:
                 left = int(cells.get(column - 1, {}).get("s") or 0)
                 style = self._column_styles.get(column, left) if in_data else left
                 cell = cells[column] = new_element(row, "c", s=str(style))
+            if self._package.has_rich_text(cell):
+                self._flattened.append(address(new, column))
             self._store(cell, stored)
         for column, cell in sorted(cells.items()):
             cell.set("r", address(new, column))
@@ -299,25 +324,12 @@ class _Copy:
             return  # Such a sheet may use them.
         for part in package.linked(package.workbook, "sharedStrings"):
             for index, item in enumerate(package.tree(part).findall("{*}si")):
-                if str(index) not in self._used_strings:
+                if index not in self._used_strings:
                     item.clear()
                     item.append(new_element(item, "t"))
 
     def content(self) -> bytes:
-        archive, content = self._package.archive, io.BytesIO()
-        parts = {
-            part: _serialised(tree) for part, tree in self._package.trees.items()
-        } | self._parts
-        with zipfile.ZipFile(content, "w") as copy:
-            for name in dict.fromkeys(archive.namelist()):
-                member = zipfile.ZipInfo(name, archive.getinfo(name).date_time)
-                member.compress_type = zipfile.ZIP_DEFLATED
-                if name not in parts:
-                    with archive.open(name) as old, copy.open(member, "w") as new:
-                        shutil.copyfileobj(old, new)
-                elif (part := parts[name]) is not None:
-                    copy.writestr(member, part)
-        return content.getvalue()
+        return self._package.repacked(self._parts)
 
     def notes(self) -> Iterator[str]:
         if self._unwritten:
@@ -337,6 +349,8 @@ class _Copy:
             )
         if self._displaced:
             yield f"the text in {listed(self._displaced)} is gone with its column"
+        if self._flattened:
+            yield f"the text in {listed(self._flattened)} had several fonts, and now has one"
         yield from self._anchors.notes()
         yield from self._remarks
         yield from self._revision.type_notes()
@@ -351,10 +365,6 @@ class _Copy:
             elif not (move.rows.drops(row) or move.columns.drops(column)):
                 found.append(address(move.rows.moved(row), move.columns.moved(column)))
         return listed(found)
-
-
-def _serialised(root: Element) -> bytes:
-    return bytes(etree.tostring(root, xml_declaration=True, encoding="UTF-8", standalone=True))
 
 
 def _without_namespaces(row: Element) -> bytes:
