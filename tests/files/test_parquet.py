@@ -121,3 +121,16 @@ def test_damage_inside_is_not_called_cut_short(read):
     content = parquet(pa.table({"a": list(range(1000))}))
     with pytest.raises(ScrubgymError, match="Parquet data is damaged"):
         read(content[:4] + b"\xff" * 200 + content[204:], "in.parquet")
+
+
+def test_a_date_of_infinity_is_passed_through(read, write):
+    table = pa.table({"until": pa.array([2**31 - 1, 0], pa.date32()), "n": [1, 2]})
+    document = read(parquet(table), "in.parquet")
+    assert pq.read_table(io.BytesIO(write(document, "out.parquet"))).equals(table)
+    assert write(document, "out.jsonl").startswith(b'{"until": "infinity", "n": 1}')
+
+
+def test_labels_of_several_levels_may_be_renamed(read, write):
+    document = read(pd.DataFrame({("a", "x"): [1], ("a", "y"): [2]}).to_parquet(), "in.parquet")
+    written = write(document, "out.parquet", rename={"('a', 'x')": "z"})
+    assert pd.read_parquet(io.BytesIO(written))["z"].tolist() == [1]

@@ -83,5 +83,9 @@ def revised_schema(revision: Revision, old: Any, fields: Sequence[Any], ranged: 
                 if entry["field_name"] == _UNNAMED_INDEX:
                     entry["name"] = index["name"]
                 indexes.append(entry["field_name"])
+    levels = metadata.get("column_indexes", ())
+    textual = len(levels) == 1 and levels[0].get("numpy_type") in ("object", "str")
+    if not textual and not all(map(revision.keeps_name, revision.table.names)):
+        metadata["column_indexes"] = []  # The labels are no longer all numbers, or all tuples.
     metadata |= {"columns": described, "index_columns": indexes}
     return pa.schema(fields, old.metadata | {b"pandas": json.dumps(metadata).encode()})

@@ -73,7 +73,9 @@ def read_parquet(content: bytes) -> Document:
     opaque = {
         name
         for name, field in zip(document.table.names, schema, strict=True)
-        if _extension(field) or field.name.startswith("__index_level_") or (index and field == index[0])
+        if _extension(field)
+        or field.name.startswith("__index_level_")
+        or (index and field == index[0])
     }
     codec = chunks[0].compression.replace("UNCOMPRESSED", "NONE") if chunks else "ZSTD"
     original = ParquetFile(schema, columns, codec, bool(index))

@@ -16,6 +16,8 @@ from scrubgym.table import Column, Tag
 from scrubgym.table.frames import to_series
 
 _TAG_TYPES: dict[Tag, type] = {"integer": int, "number": float, "boolean": bool, "date": dt.date}
+_LAST_DAY = 90_000_000
+_PYTHON_DAYS = (-719_162, 2_932_896)  # The years 1 to 9999.
 _REPAIRABLE = (str, Decimal, int, float, bool, dt.date, dt.datetime, dt.time)
 
 
@@ -49,6 +51,11 @@ def _texts(series: pl.Series | list[Any]) -> Column:
     kind = python_type(series)
     if kind is None:
         return Column.of(map(as_text, series.to_list()))
+    if (days := _days(series)) is not None and (endless := days.abs() > _LAST_DAY).any():
+        # This is how databases store `infinity`, which Polars cannot print.
+        ends = endless.arg_true()
+        words = Column.of("infinity" if day > 0 else "-infinity" for day in days.gather(ends))
+        return _texts(series.clone().scatter(ends, None)).put(ends.to_numpy(), words)
     if kind is float:
         texts = series.fill_nan(None).cast(pl.String).str.strip_suffix(".0")
         column = text_column(texts)
@@ -61,6 +68,14 @@ def _texts(series: pl.Series | list[Any]) -> Column:
     if kind is dt.time:
         return text_column(series.dt.to_string("%H:%M:%S%.f"))
     return text_column(series.cast(pl.String))
+
+
+def _days(series: pl.Series) -> pl.Series | None:
+    """For dates and datetimes, the days since 1970."""
+    if series.dtype not in (pl.Date, pl.Datetime):
+        return None
+    per_second = {"ms": 10**3, "us": 10**6, "ns": 10**9}.get(getattr(series.dtype, "time_unit", ""))
+    return series.to_physical().cast(pl.Int64) // (86_400 * per_second if per_second else 1)
 
 
 def to_polars(revision: Revision) -> tuple[pl.DataFrame, list[str]]:
@@ -165,6 +180,8 @@ def python_values(revision: Revision, name: str) -> list[Any]:
             values = column.cells()
             for at in (series.cast(pl.String) == "").arg_true():
                 values[at] = ""
+        elif (days := _days(series)) is not None and not days.is_between(*_PYTHON_DAYS).all():
+            values = column.cells()
         else:
             values = series.to_list()
     else:

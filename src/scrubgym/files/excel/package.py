@@ -191,7 +191,11 @@ class Package:
         with zipfile.ZipFile(content := io.BytesIO(), "w") as copy:
             for name in dict.fromkeys(self.archive.namelist()):
                 member = zipfile.ZipInfo(name, self.archive.getinfo(name).date_time)
-                part = replaced[name] if name in replaced else parts.get(name) or self.archive.read(name)
+                part = (
+                    replaced[name]
+                    if name in replaced
+                    else parts.get(name) or self.archive.read(name)
+                )
                 if part is not None:
                     copy.writestr(member, part, zipfile.ZIP_DEFLATED)
         return content.getvalue()

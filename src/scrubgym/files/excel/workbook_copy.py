@@ -5,7 +5,6 @@ knows how to write, such as a chart or a slicer, stays too.
 """
 
 import io
-import shutil
 import zipfile
 import zlib
 from collections import deque
@@ -197,7 +196,9 @@ class _Copy:
                     waiting.popleft()
                 self._edit_row(row, number, new)
             if self._move.columns.removed or self._move.rows.removed:
-                self._used_strings.update(int(v.text or 0) for v in row.iterfind("{*}c[@t='s']/{*}v"))
+                self._used_strings.update(
+                    int(v.text or 0) for v in row.iterfind("{*}c[@t='s']/{*}v")
+                )
             written.write(_without_namespaces(row))
         root, data = rows.root, rows.root.find("{*}sheetData")
         write_new_rows(LAST_ROW + 1, data)
