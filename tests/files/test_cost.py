@@ -77,7 +77,7 @@ def test_small_files_that_spread_or_repeat_are_cleaned_or_refused_in_500_mb(tmp_
 def test_what_would_expand_without_bound_is_refused(read):
     wide = ",".join(map("c{}".format, range(1900))) + "\n" + "x," * 1899 + "x" + "\n" * 50_000
     for name, content, limit in (
-        ("a.csv.gz", gzip.compress(b"x" * 21_000_000, 9), "20,000,000 unpacked bytes"),
+        ("a.csv.gz", gzip.compress(b"x" * 11_000_000, 9), "10,000,000 unpacked bytes"),
         ("a.csv.gz", gzip.compress(b"1\n" * 1_600_000), "1,500,000 rows"),
         ("a.parquet", parquet(pa.table({"a": repeated("x", 1_600_000)})), "1,500,000 rows"),
         ("a.csv", wide, "3,000,000 cells"),

@@ -64,6 +64,12 @@ def test_a_file_as_people_save_it_has_the_cells_of_the_tidy_one(read, content):
             {"no_quotes": True},
             {"a": ["1"], "b": ['"x']},
         ),
+        (
+            "a,b\n1,2\n3,4\n5,6\n\nSource: ONS\nProvisional\n",
+            "--footer-rows 2",
+            {"footer_rows": 2},
+            {"a": ["1", "3", "5"], "b": ["2", "4", "6"]},
+        ),
         ("x\n1,5\n2,5\n", "--separator tab", {"separator": "tab"}, {"x": ["1,5", "2,5"]}),
         ("# a, b\n# c\nx,y\n1,2\n", "--header-row", {"header_row": 3}, {"x": ["1"], "y": ["2"]}),
         ("a\nb,c\nd,e\n", "--header-row 2", {"header_row": 2}, {"b": ["d"], "c": ["e"]}),
@@ -142,7 +148,7 @@ def test_a_formula_is_kept_and_reported_and_a_negative_number_is_not(read, folde
 
 
 @pytest.mark.parametrize(
-    ("first", "last", "asides"),
+    ("first", "last", "set_aside"),
     [
         ("a,1,2", "Total,9,", (3,)),
         (",kg,(cm)", "d,1,2", (0,)),
@@ -154,10 +160,10 @@ def test_a_formula_is_kept_and_reported_and_a_negative_number_is_not(read, folde
         ("a,1,2", "name,weight,height", (3,)),
     ],
 )
-def test_rows_of_units_and_totals_are_set_aside(read, first, last, asides):
+def test_rows_of_units_and_totals_are_set_aside(read, first, last, set_aside):
     document = read(f"name,weight,height\n{first}\nb,3,4\nc,5,6\n{last}\n")
-    assert document.non_data_rows == asides
-    assert len(document.notes) == len(asides)
+    assert document.non_data_rows == set_aside
+    assert len(document.notes) == len(set_aside)
     assert document.with_non_data_rows(document.body) == document.table
 
 

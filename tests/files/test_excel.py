@@ -122,3 +122,22 @@ def test_a_sheet_with_prefixes_and_no_addresses_is_read_and_edited(read, write):
     )
     document = read(zipped(members), "in.xlsx")
     assert values(write(document, "out.xlsx", ("b", 0, "x"))) == [["a", "b"], [1, "x"]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.xlsx", b"a,b\n1,2\n", "name it .csv"),
+        ("a.xlsx", zipped({"a.csv": "a,b"}), "name it .zip"),
+        ("a.xlsx", b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"), "password"),
+        (
+            "a.ods",
+            zipped({"content.xml": "", "META-INF/manifest.xml": "encryption-data"}),
+            "password",
+        ),
+    ],
+    ids=["text", "archive", "locked", "locked ods"],
+)
+def test_what_is_no_readable_workbook_is_called_what_it_is(read, name, content, cause):
+    with pytest.raises(ScrubgymError, match=cause):
+        read(content, name)

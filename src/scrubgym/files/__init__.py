@@ -15,7 +15,6 @@ def read_table(
     settings: ReadSettings | None = None,
     *,
     non_data_rows: bool = False,
-    asides: bool = False,
 ) -> tuple[Table, ReadSettings]:
     """Returns the file's table, and the settings that read it, with what was found filled in.
 
@@ -32,6 +31,6 @@ def read_table(
         raise ScrubgymError(f"{error} to `scrubgym clean`, and use the file it writes") from None
     for note in document.notes:
         logging.getLogger("scrubgym").warning("warning: %s: %s", path, note)
-    if non_data_rows or asides or not document.non_data_rows:
+    if non_data_rows or not document.non_data_rows:
         return document.table, document.settings
     return Table.of(document.body.columns), document.settings

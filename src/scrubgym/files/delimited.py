@@ -109,7 +109,7 @@ def _even_rows(
         limits.check_shape(count, width, file_bytes)
         spare = filled(row[width:])
         if filled(row) and (spare or not settings.ragged) and not _in_footer(rows, settings):
-            raise ScrubgymError(_uneven(rows, len(row), width, spare > 0))
+            raise ScrubgymError(_uneven(rows, settings, len(row), width, spare > 0))
         yield [*row, *[""] * width][:width]
 
 
@@ -118,7 +118,7 @@ def _in_footer(rows: Rows, settings: ReadSettings) -> bool:
     return len(list(islice(later, settings.footer_rows))) < settings.footer_rows
 
 
-def _uneven(rows: Rows, fields: int, width: int, spare: bool) -> str:
+def _uneven(rows: Rows, settings: ReadSettings, fields: int, width: int, spare: bool) -> str:
     line = f"line {rows.line}, {quote(rows.record.strip(), 30)},"
     fault = f"{line} has {counted(fields, 'field')} where the table has {width}"
     lower = ", or --header-row if the header is further down" * (rows.line <= _TITLE_LINES)
@@ -128,6 +128,16 @@ def _uneven(rows: Rows, fields: int, width: int, spare: bool) -> str:
         return (
             f"{fault}, so the file may be cut short; "
             "give --ragged to keep the row, or --footer-rows 1 to leave it out"
+        )
+    rest = list(islice(filter(filled, sample(rows.text[rows.offset :], settings)), _TITLE_LINES))
+    if (
+        len(rest) < _TITLE_LINES
+        and all(2 * len(row) <= width for row in rest)
+        and 2 * fields <= width
+    ):
+        return (
+            f"{fault}, and the rows after it are short too; give --footer-rows {len(rest) + 1} "
+            "if they are notes, or --ragged if only empty last fields differ"
         )
     return (
         f"{fault}, so its cells may be shifted; "

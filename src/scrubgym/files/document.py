@@ -95,12 +95,6 @@ class Document:
                 columns.append(Column.of([None] * len(ids)))
         return table.apply(Patch(added=Rows(ids, tuple(columns))))
 
-    # Former names, until their last users have moved.
-    places = property(lambda self: self.row_numbers)
-    asides = property(lambda self: self.non_data_rows)
-    marked = property(lambda self: self.has_bom)
-    with_asides = with_non_data_rows
-
 
 def plain_name(text: str) -> str:
     """Without what a person cannot see: padding, and the way in which an accent is stored."""

@@ -31,7 +31,6 @@ _UNSUPPORTED = {
 _OLD_OFFICE_SIGNATURE = b"\xd0\xcf\x11\xe0"
 _GZIP_SIGNATURE = b"\x1f\x8b\x08"
 _MARKUP = re.compile(rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:\?xml|!doctype|html|table|meta|head)\b")
-_ODS_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
 
 
 def split_name(path: Path) -> tuple[str, str]:
@@ -81,8 +80,8 @@ def _parse(content: bytes, suffix: str, settings: ReadSettings) -> Document:
     if suffix in _UNSUPPORTED:
         raise ScrubgymError(f"{suffix} is not supported; {_UNSUPPORTED[suffix]}")
     if content.startswith((compression.ZIP_SIGNATURE, _OLD_OFFICE_SIGNATURE)):
-        return _read_workbook(content, settings)
-    if _MARKUP.match(content):
+        return _read_workbook(content, suffix, settings)
+    if _MARKUP.match(content) and not settings.separator:
         raise ScrubgymError("it is a web page or XML, whatever its name; save it as .xlsx or .csv")
     if suffix in (*_EXCEL, ".ods"):
         raise ScrubgymError(f"it is no {suffix} workbook; if it is text, name it .csv")
@@ -97,27 +96,30 @@ def _parse(content: bytes, suffix: str, settings: ReadSettings) -> Document:
     return read_delimited(content, settings, "\t" if suffix in _TABBED else ",")
 
 
-def _read_workbook(content: bytes, settings: ReadSettings) -> Document:
+def _read_workbook(content: bytes, suffix: str, settings: ReadSettings) -> Document:
     from scrubgym.files.excel.other_formats import ods_book, xls_book
     from scrubgym.files.excel.package import Package, open_archive, refusing_damage
     from scrubgym.files.excel.sheets import read_sheet
 
-    if content.startswith(_OLD_OFFICE_SIGNATURE) or _ODS_TYPE in content[:200]:
-        book = xls_book(content) if content.startswith(_OLD_OFFICE_SIGNATURE) else ods_book(content)
-        document = read_sheet(book, settings, content)
-        lacking = (
-            "the output holds one sheet's values, and no formulas, styles or comments; "
-            "to keep those, save the workbook as .xlsx and clean that"
-        )
-        notes = (*document.conversion_notes, lacking)
-        return replace(document, original=None, conversion_notes=notes)
-    with refusing_damage(".xlsx"):
-        if "_rels/.rels" not in open_archive(content).namelist():
-            raise ScrubgymError(
-                "it is a zip archive, but no workbook; if it is a table, name it .zip"
-            )
-        book = Package(content).book()
-    return read_sheet(book, settings, content)
+    old = content.startswith(_OLD_OFFICE_SIGNATURE)
+    with refusing_damage(".xls" if old else ".ods" if suffix == ".ods" else ".xlsx"):
+        members = [] if old else open_archive(content).namelist()
+        if can_be_copied := "_rels/.rels" in members:
+            book = Package(content).book()
+        elif "content.xml" in members:
+            book = ods_book(content)
+        elif old:
+            book = xls_book(content)
+        else:
+            raise ScrubgymError("it is a zip archive, but no workbook; name it .zip")
+    document = read_sheet(book, settings, content)
+    if can_be_copied:
+        return document
+    lacking = (
+        "the output holds one sheet's values, and no formulas, styles or comments; "
+        "to keep those, save the workbook as .xlsx and clean that"
+    )
+    return replace(document, original=None, conversion_notes=(*document.conversion_notes, lacking))
 
 
 def check_writable(path: Path) -> None:

@@ -207,31 +207,37 @@ class _FirstRows:
 
     def _past_notes(self, number: int) -> int:
         """The header, where the row that is first in line for it may be a note."""
-        cells = self.cells(number)
         following = [later for later in self.rows if later > number][:_MOST_NOTE_ROWS]
-        past_data = False
-        for later in following:
-            names, after_gap = self.cells(later), later - 1 not in self.rows
-            if filled(names) < self.usual:
+        full = [later for later in following if filled(self.cells(later)) >= self.usual]
+        for later in full:
+            # Past a full row, only a gap can start the real table.
+            next_in_line, after_gap = later == full[0], later - 1 not in self.rows
+            if not (next_in_line or after_gap) or not self._rivals(later, number):
                 continue
-            distinct = len(set(names) - {""}) == filled(names) and names != cells
-            if distinct and (after_gap or not past_data) and self._reads_as_names(later):
-                digits = len(self._labels_digits(later))
-                remark = any(map(_REMARK.search, self.rows[number]))
-                # An index has no name over it, so the first cell does not count.
-                other_width = filled(self.rows[number][self.span[0] + 1 :]) != filled(names[1:])
-                figures = any(map(FIGURE.fullmatch, cells))
-                units = digits == len(names) and all(map(UNIT.fullmatch, names))
-                signs = remark + other_width + figures + after_gap + (digits > 1 and not units)
-                if digits and after_gap and signs > 1 and not past_data:
-                    return later
-                if signs >= (1 if digits else 2):
-                    both = f", or --header-row {number} --header-rows 2 if it has both rows"
-                    raise ScrubgymError(
-                        f"row {number} may be a note, and row {later} the header; give "
-                        f"--header-row {later} or --header-row {number}"
-                        + both
-                        * (later == number + 1)
-                    )
-            past_data = True
+            digits = len(self._labels_digits(later))
+            signs = after_gap + self._signs_of_a_note(number, later, digits)
+            if digits and next_in_line and after_gap and signs > 1:
+                return later
+            if signs >= (1 if digits else 2 if next_in_line else 3):
+                both = f", or --header-row {number} --header-rows 2 if it has both rows"
+                raise ScrubgymError(
+                    f"row {number} may be a note, and row {later} the header; give "
+                    f"--header-row {later} or --header-row {number}" + both * (later == number + 1)
+                )
         return number
+
+    def _rivals(self, later: int, number: int) -> bool:
+        """Whether a later row could be the header instead."""
+        names = self.cells(later)
+        distinct = len(set(names) - {""}) == filled(names) and names != self.cells(number)
+        return distinct and self._reads_as_names(later)
+
+    def _signs_of_a_note(self, number: int, later: int, digits: int) -> int:
+        """Counts what speaks against a row, given a rival that heads this many digit columns."""
+        row, names = self.rows[number], self.cells(later)
+        remark = any(map(_REMARK.search, row))
+        # An index has no name over it, so the first cell does not count.
+        other_width = filled(row[self.span[0] + 1 :]) != filled(names[1:])
+        figures = any(map(FIGURE.fullmatch, row))
+        units = digits == len(names) and all(map(UNIT.fullmatch, names))
+        return remark + other_width + figures + (digits > 1 and not units)

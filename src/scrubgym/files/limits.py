@@ -46,7 +46,7 @@ class Expansion(NamedTuple):
             )
 
 
-UNPACKING = Expansion(20_000_000, 100, "unpacked bytes")
+UNPACKING = Expansion(10_000_000, 100, "unpacked bytes")
 CELL_EXPANSION = Expansion(3_000_000, 10, "cells, empty ones included,")
 ROW_EXPANSION = Expansion(1_500_000, 2, "rows")
 TEXT_EXPANSION = Expansion(1_000_000_000, 100, "characters, repeats included,")

@@ -31,17 +31,16 @@ def xls_book(content: bytes) -> Book:
 
     if "EncryptedPackage".encode("utf-16-le") in content:
         raise ScrubgymError(_PROTECTED)
-    with refusing_damage(".xls"):
-        try:
-            book = xlrd.open_workbook(
-                file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
-            )
-        except xlrd.XLRDError as error:
-            if "encrypted" in str(error):
-                raise ScrubgymError(_PROTECTED) from None
-            if "find workbook" in str(error):
-                raise ScrubgymError("it is an Office document, but no workbook") from None
-            raise
+    try:
+        book = xlrd.open_workbook(
+            file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
+        )
+    except xlrd.XLRDError as error:
+        if "encrypted" in str(error):
+            raise ScrubgymError(_PROTECTED) from None
+        if "find workbook" in str(error):
+            raise ScrubgymError("it is an Office document, but no workbook") from None
+        raise
     epoch = EPOCH_1904 if book.datemode else EPOCH_1900
     codes = {key: code.format_str for key, code in book.format_map.items()}
     formats = [codes.get(style.format_key) or GENERAL for style in book.xf_list]
@@ -73,20 +72,19 @@ def _whole(number: float) -> float:
 
 
 def ods_book(content: bytes) -> Book:
-    with refusing_damage(".ods"):
-        archive = open_archive(content)
-        if b"encryption-data" in archive.read("META-INF/manifest.xml"):
-            raise ScrubgymError(_PROTECTED)
-        hidden, visible, epoch = set(), {}, EPOCH_1900
-        tags = (f"{_TABLE}table", f"{_TABLE}null-date", f"{_STYLE}table-properties")
-        for element in _elements(archive, *tags):
-            if element.tag == f"{_TABLE}table":
-                shown = element.get(f"{_TABLE}style-name") not in hidden
-                visible[element.get(f"{_TABLE}name")] = shown
-            elif day := element.get(f"{_TABLE}date-value"):
-                epoch = dt.date.fromisoformat(day[:10])
-            elif element.get(f"{_TABLE}display") == "false":
-                hidden.add(element.getparent().get(f"{_STYLE}name"))
+    archive = open_archive(content)
+    if b"encryption-data" in archive.read("META-INF/manifest.xml"):
+        raise ScrubgymError(_PROTECTED)
+    hidden, visible, epoch = set(), {}, EPOCH_1900
+    tags = (f"{_TABLE}table", f"{_TABLE}null-date", f"{_STYLE}table-properties")
+    for element in _elements(archive, *tags):
+        if element.tag == f"{_TABLE}table":
+            shown = element.get(f"{_TABLE}style-name") not in hidden
+            visible[element.get(f"{_TABLE}name")] = shown
+        elif day := element.get(f"{_TABLE}date-value"):
+            epoch = dt.date.fromisoformat(day[:10])
+        elif element.get(f"{_TABLE}display") == "false":
+            hidden.add(element.getparent().get(f"{_STYLE}name"))
     return Book(visible, lambda name: _ods_sheet(archive, name, len(content)), epoch)
 
 
