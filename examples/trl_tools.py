@@ -1,4 +1,4 @@
-"""GRPO on `repair_easy`, played through tool calls: python examples/trl_tools.py MODEL"""
+"""GRPO on `sql_easy`, played through tool calls: python examples/trl_tools.py MODEL [CORPUS]"""
 
 import sys
 from typing import Any
@@ -9,11 +9,13 @@ from trl import GRPOConfig, GRPOTrainer
 from scrubgym.adapters.trl import TableTools, episode_return, prompts
 
 
-def train(model: str, seeds: range, config: GRPOConfig) -> list[dict[str, Any]]:
+def train(
+    model: str, seeds: range, config: GRPOConfig, corpus: str | None = None
+) -> list[dict[str, Any]]:
     trainer = GRPOTrainer(
         model,
         args=config,
-        train_dataset=Dataset.from_list(prompts("repair_easy", seeds)),
+        train_dataset=Dataset.from_list(prompts("sql_easy", seeds, corpus=corpus)),
         environment_factory=TableTools,
         reward_funcs=episode_return,
     )
@@ -22,4 +24,5 @@ def train(model: str, seeds: range, config: GRPOConfig) -> list[dict[str, Any]]:
 
 
 if __name__ == "__main__":
-    train(sys.argv[1], range(1000), GRPOConfig("runs/tools", max_completion_length=4096))
+    settings = GRPOConfig("runs/tools", max_completion_length=4096)
+    train(sys.argv[1], range(1000), settings, *sys.argv[2:3])

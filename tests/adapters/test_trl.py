@@ -1,4 +1,5 @@
 import inspect
+import json
 
 import pytest
 from transformers import AutoTokenizer, LlamaConfig, LlamaForCausalLM
@@ -7,9 +8,7 @@ from trl.chat_template_utils import qwen3_chat_template
 
 import scrubgym
 from examples.trl_tools import train
-from scrubgym.adapters.trl import TableTools, episode_return
-
-CALL = '<tool_call>\n{"name": "act", "arguments": {"action": "apply 1"}}\n</tool_call><|im_end|>'
+from scrubgym.adapters.trl import TableTools, episode_return, prompts
 
 
 def test_the_only_tool_is_the_action():
@@ -27,13 +26,24 @@ def test_walking_away_from_damage_pays_no_better_than_submitting_it():
     assert abandoned <= done < -0.05
 
 
-def test_grpo_trainer_plays_the_tool_and_is_paid_for_what_it_did(tmp_path):
+def test_a_row_names_its_corpus_and_the_opening_holds_the_instructions(corpus):
+    [row] = prompts("sql_easy", [3], "test", corpus)
+    env = scrubgym.make("sql_easy", corpus=corpus)
+    assert TableTools().reset(**row) == f"{env.instructions}\n\n{env.reset(3, 'test').text}"
+
+
+def test_grpo_trainer_plays_sql_by_the_tool_and_is_paid_for_what_it_did(tmp_path):
+    env = scrubgym.make("sql_easy")
+    env.reset(seed=4)
+    repair = next(env.episode.oracle())
+    arguments = json.dumps({"name": "act", "arguments": {"action": repair}})
+    written = f"<tool_call>\n{arguments}\n</tool_call><|im_end|>"
     tokenizer = AutoTokenizer.from_pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
     tokenizer.chat_template = qwen3_chat_template
     shape = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
     model = LlamaForCausalLM(LlamaConfig(vocab_size=len(tokenizer), num_hidden_layers=1, **shape))
     # A random model calls no tool, so each token of one call is made certain after those before it.
-    lead, call = tokenizer.encode("assistant\n"), tokenizer.encode(CALL)
+    lead, call = tokenizer.encode("assistant\n"), tokenizer.encode(written)
     bias = [[[*lead, *call[: n + 1]], 100.0] for n in range(len(call))]
     config = GRPOConfig(
         tmp_path,
@@ -43,7 +53,7 @@ def test_grpo_trainer_plays_the_tool_and_is_paid_for_what_it_did(tmp_path):
         logging_steps=1,
         num_generations=2,
         per_device_train_batch_size=2,
-        max_completion_length=600,
+        max_completion_length=200,
         max_tool_calling_iterations=1,
         generation_kwargs={"sequence_bias": bias},
         save_strategy="no",
@@ -53,10 +63,8 @@ def test_grpo_trainer_plays_the_tool_and_is_paid_for_what_it_did(tmp_path):
         part.save_pretrained(tmp_path / "model")
     logs = train(str(tmp_path / "model"), range(4, 5), config)
 
-    env = scrubgym.make("repair_easy")
-    env.reset(seed=4)
-    step = env.step("apply 1")
+    step = env.step(repair)
     while not step.done:
         step = env.step("")
-    assert step.metrics["outcome"] > -0.05
+    assert step.metrics["outcome"] > 0.9
     assert logs[0]["reward"] == pytest.approx(step.reward, abs=1e-6)

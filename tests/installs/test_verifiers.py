@@ -9,7 +9,7 @@ from tests.endpoint import endpoint
 
 
 def player(seen):
-    return "submit" if "Last: " in seen else "apply 1"
+    return "submit" if "removed" in seen else "DELETE FROM t WHERE _row = 0"
 
 
 def test_verifiers_plays_the_example_and_reports_our_reward(
@@ -28,6 +28,8 @@ def test_verifiers_plays_the_example_and_reports_our_reward(
     (stored,) = tmp_path.glob("outputs/*/traces.jsonl")
     episodes = [json.loads(line) for line in stored.read_text().splitlines()]
     assert len(episodes) == 2
+    first_line = scrubgym.make("sql_easy").instructions.splitlines()[0]
+    assert all(first_line in str(request["messages"]) for request in model.requests)
     for episode in episodes:
         reset = episode["task"]["data"]["reset"]
         ours = scrubgym.make(reset["task_id"])
@@ -36,4 +38,4 @@ def test_verifiers_plays_the_example_and_reports_our_reward(
             step = ours.step(player(step.text))
         (trace,) = episode["traces"]
         assert trace["rewards"]["openenv_reward"]["score"] == pytest.approx(step.reward)
-        assert episode["ok"] and step.reward != 0
+        assert episode["ok"] and step.metrics["damaged"] > 0

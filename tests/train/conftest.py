@@ -1,15 +1,11 @@
-import contextlib
-import io
-import json
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 import torch
 
 from scrubgym.train.config import load_config
-
-NOTEBOOK = Path(__file__).parents[2] / "notebooks/smoke.ipynb"
+from scrubgym.train.pipeline import train
+from tests.train.notebooks import run_notebook
 
 # On a busy machine, threads that wait for each other make small models many times slower.
 torch.set_num_threads(1)
@@ -17,18 +13,26 @@ torch.set_num_threads(1)
 
 @pytest.fixture(scope="session")
 def smoke(tmp_path_factory):
-    """The `smoke` preset, trained once by running the notebook's cells."""
-    folder, names, printed = tmp_path_factory.mktemp("notebook"), {}, io.StringIO()
-    with contextlib.chdir(folder), contextlib.redirect_stdout(printed):
-        for cell in json.loads(NOTEBOOK.read_text())["cells"]:
-            if cell["cell_type"] == "code":
-                exec("".join(cell["source"]), names)
-    return SimpleNamespace(
-        out=folder / names["out"],
-        config=names["config"],
-        comparison=names["comparison"],
-        printed=printed.getvalue(),
+    """The `smoke` preset, trained once by running its notebook."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("SCRUBGYM_PREFIX_TREE", "1")
+        return run_notebook("smoke", tmp_path_factory.mktemp("notebook"))
+
+
+@pytest.fixture(scope="session")
+def sql_run(tmp_path_factory):
+    """The `smoke` preset on `sql`, with a control, and with some domains kept for validation."""
+    config = load_config(
+        "smoke",
+        tasks=["sql_easy,rows=40"],
+        warmup={"examples": 16, "curriculum": {"sql_easy,rows=40,columns=1": 16}, "detours": 0.5},
+        grpo={"steps": 2, "groups": 1},
+        control={},
+        validation={"tables": 0.4, "episodes": 1},
+        evaluation={"episodes": 1},
     )
+    out = tmp_path_factory.mktemp("sql")
+    return SimpleNamespace(out=out, config=config, comparison=train(config, out))
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from statistics import fmean
 import pytest
 
 from scrubgym.envs.registry import make
-from scrubgym.runs.rollout import Game, rollout
+from scrubgym.runs.rollout import Rollout, rollout
 from scrubgym.runs.roster import load_agent
 from scrubgym.train.comparison import Comparison
 from scrubgym.train.config import load_config
@@ -26,13 +26,14 @@ def test_it_is_small_portable_and_comes_with_its_record(folder):
 
 
 @shipped
-def test_it_still_beats_the_playbook_on_todays_observations(folder):
+def test_it_still_beats_the_playbook_on_todays_observations(folder, monkeypatch):
+    monkeypatch.setenv("SCRUBGYM_PREFIX_TREE", "1")
     tasks = load_config(folder / "config.toml").tasks
     task = tasks[len(tasks) // 2]
 
     def mean_return(name):
-        games = [Game(make(task), name, seed) for seed in range(12)]
-        agent = load_agent(name, games[0].env.preset)
-        return fmean(trace.total_reward for trace in rollout(games, agent))
+        episodes = [Rollout(make(task), name, seed) for seed in range(12)]
+        agent = load_agent(name, episodes[0].env.preset)
+        return fmean(trace.total_reward for trace in rollout(episodes, agent))
 
     assert mean_return(f"hf:{folder}") > mean_return("playbook") + 0.1

@@ -7,18 +7,25 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 
 import pytest
+import torch
+from peft import AutoPeftModelForCausalLM
 from safetensors.torch import load_file
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from transformers import AutoTokenizer
 
-from scrubgym.agents.weights import load
+from scrubgym.agents import weights as loading
+from scrubgym.agents.models import load_model_agent
 from scrubgym.client import connect
-from scrubgym.envs.registry import presets
+from scrubgym.envs.registry import make, presets
 from scrubgym.errors import ScrubgymError
-from scrubgym.train import arena
+from scrubgym.runs.rollout import Rollout, rollout
+from scrubgym.train import rollouts
 from scrubgym.train.comparison import Comparison
+from scrubgym.train.config import load_config
 from scrubgym.train.folder import claimed
 from scrubgym.train.pipeline import train
 from tests.servers import threaded
+from tests.train.notebooks import run_notebook
 
 
 def weights(adapter):
@@ -29,6 +36,11 @@ def weights(adapter):
 def logged(out, phase, key):
     steps = json.loads((out / f"logs/{phase}.json").read_text())["steps"]
     return {entry["step"]: entry[key] for entry in steps if key in entry}
+
+
+def orders(start, end):
+    rows = "".join(f"{n},{n * 1.25:.2f},Town {'AB'[n % 2]}\n" for n in range(start, end))
+    return f"id,price,town\n{rows}"
 
 
 def copy_warmup(smoke, out):
@@ -103,7 +115,7 @@ def test_a_run_that_is_killed_and_then_interrupted_ends_with_the_same_weights(
 def test_a_server_that_goes_away_stops_the_run_and_another_finishes_it(
     smoke, unevaluated, tmp_path, monkeypatch
 ):
-    monkeypatch.setattr(arena, "connect", partial(connect, patience=0.2))
+    monkeypatch.setattr(rollouts, "connect", partial(connect, patience=0.2))
     copy_warmup(smoke, tmp_path)
     with ExitStack() as server:
         url = server.enter_context(threaded(max_sessions=16))
@@ -128,12 +140,13 @@ def test_the_other_environments_train(env, unevaluated, tmp_path):
     config = unevaluated(
         env=env,
         tasks=[task],
-        model={"completion_tokens": 3},
+        model={"completion_tokens": 2},
         warmup={"examples": 4, "epochs": 1},
         grpo={"steps": 1, "groups": 1, "generations": 2},
         validation={"episodes": 1},
     )
-    train(config, tmp_path)
+    with pytest.warns(UserWarning, match="completion_tokens is 2, but .* replies are longer"):
+        train(config, tmp_path)
     assert logged(tmp_path, "grpo", "episode_steps")[1] >= 1
     assert list(logged(tmp_path, "grpo", f"held_out/return/{task}")) == [0, 1]
     assert weights(tmp_path / "adapter")
@@ -158,17 +171,98 @@ def test_two_processes_share_a_run(unevaluated, tmp_path):
     assert weights(tmp_path / "run/adapter") != weights(tmp_path / "run/warmup")
 
 
-def test_a_four_bit_model_trains_and_its_adapter_reloads(smoke, unevaluated, tmp_path):
-    config = unevaluated(
-        tasks=["task_0_tutorial"],
-        model={"name": str(smoke.out / "tiny"), "four_bit": True, "completion_tokens": 2},
-        warmup={"examples": 32, "epochs": 2},
-        grpo={"steps": 1, "groups": 1},
+@pytest.mark.filterwarnings("ignore:model.completion_tokens")
+def test_the_gpu_notebook_trains_float32_weights_on_a_four_bit_model(
+    sql_run, tmp_path, monkeypatch
+):
+    """With the tiny model in place of the preset's, in bfloat16 as on a GPU."""
+    for split, start in (("train", 100), ("test", 300)):
+        (tmp_path / "corpus" / split).mkdir(parents=True)
+        (tmp_path / f"corpus/{split}/orders_{start}.csv").write_text(orders(start, start + 80))
+    shorter = {
+        "tasks": ["sql_easy,steps=2"],
+        "model": {"name": str(sql_run.out / "tiny"), "completion_tokens": 2},
+        "warmup": {"examples": 3, "accumulation": 1},
+        "grpo": {"steps": 2, "groups": 1, "generations": 2},
+        "validation": {"episodes": 0, "tables": 0},
+        "evaluation": {"episodes": 1, "temperatures": [0], "untrained": 0},
+    }
+    monkeypatch.setattr("scrubgym.train.config.load_config", partial(load_config, **shorter))
+    monkeypatch.setattr(loading, "_fast_at_bfloat16", lambda: True)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    run = run_notebook("gpu", tmp_path)
+    assert run.config.model.four_bit and "orders 300" in run.printed
+    assert weights(run.out / "adapter") != weights(run.out / "warmup")
+    for name in ("warmup", "adapter"):
+        for tensor in load_file(run.out / name / "adapter_model.safetensors").values():
+            assert tensor.dtype == torch.float32 and not tensor.equal(tensor.bfloat16().float())
+
+
+def test_plain_peft_and_transformers_load_an_adapter_and_its_tokenizer(smoke):
+    model = AutoPeftModelForCausalLM.from_pretrained(smoke.out / "adapter")
+    tokenizer = AutoTokenizer.from_pretrained(smoke.out / "adapter")
+    env = make("task_1_easy")
+    [trace] = rollout([Rollout(env, "", 0)], load_model_agent(f"hf:{smoke.out / 'adapter'}", 0, 12))
+    chat = tokenizer.apply_chat_template(
+        trace.messages()[:2], add_generation_prompt=True, return_tensors="pt"
     )
-    train(config, tmp_path)
-    assert load(str(tmp_path / "adapter"))[0].peft_config["default"].r == 8
-    losses = logged(tmp_path, "sft", "loss")
-    assert losses[8] < losses[1]
+    written = model.generate(**chat, max_new_tokens=12)[0, chat["input_ids"].shape[1] :]
+    assert tuple(written.tolist()) == trace.steps[0].token_ids
+
+
+def test_the_control_goes_on_from_the_warm_up_until_it_has_had_grpos_compute(sql_run):
+    budget = sum(logged(sql_run.out, "grpo", "seconds").values())
+    *earlier, last = logged(sql_run.out, "control", "seconds").values()
+    assert sum(earlier) < budget <= sum(earlier) + last + 0.001
+    first_loss = logged(sql_run.out, "control", "loss")[1]
+    assert first_loss < logged(sql_run.out, "sft", "loss")[1]
+    assert weights(sql_run.out / "control") != weights(sql_run.out / "warmup")
+    assert logged(sql_run.out, "control", "held_out/return/sql_easy,rows=40")
+    rows = {row.agent: row for row in sql_run.comparison.rows[0.0]}
+    assert rows["GRPO"].versus["control"].seeds == 1
+
+
+def test_a_control_for_a_noisy_warm_up_starts_afresh_with_the_compute_of_both(
+    smoke, unevaluated, tmp_path
+):
+    shutil.copytree(smoke.out, tmp_path, dirs_exist_ok=True)
+    for phase in ("sft", "grpo"):
+        log = {"format": 1, "steps": [{"step": 1, "seconds": 0.2}]}
+        (tmp_path / f"logs/{phase}.json").write_text(json.dumps(log))
+    train(unevaluated(control={}), tmp_path)
+    assert sum(logged(tmp_path, "control", "seconds").values()) >= 0.399
+    assert logged(tmp_path, "control", "loss")[1] > logged(smoke.out, "sft", "loss")[1] / 2
+
+
+def test_a_run_on_one_table_needs_no_warm_up_and_says_that_it_is_not_held_out(cli, tmp_path):
+    table = tmp_path / "orders.csv"
+    table.write_text(orders(100, 180))
+    settings = "[model]\ncompletion_tokens = 3\n[grpo]\nsteps = 1\n[evaluation]\nepisodes = 1"
+    (tmp_path / "short.toml").write_text(f"preset = 'smoke'\n{settings}")
+    out = tmp_path / "run"
+    command = [
+        "train",
+        tmp_path / "short.toml",
+        "--table",
+        table,
+        "--teacher",
+        "none",
+        "--out",
+        out,
+    ]
+    result = cli(*command)
+    assert result.returncode == 0, result.stderr
+    assert "orders:sql_easy" in result.stdout and "--corpus splits by table" in result.stderr
+    assert (out / "adapter").exists() and not (out / "warmup").exists()
+    table.write_text(orders(100, 181))
+    with pytest.raises(ScrubgymError, match="the data has changed"):
+        train(load_config(out / "config.toml"), out)
+
+
+def test_two_gpus_with_no_launcher_are_refused_with_both_remedies(smoke, tmp_path, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
+    with pytest.raises(ScrubgymError, match=r"CUDA_VISIBLE_DEVICES=0.*accelerate launch"):
+        train(smoke.config, tmp_path)
 
 
 def test_a_model_that_cannot_be_had_is_named_and_can_be_corrected(unevaluated, tmp_path):

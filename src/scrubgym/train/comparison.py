@@ -7,7 +7,6 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from scrubgym.envs.registry import Source
 from scrubgym.runs.evaluation import evaluate
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.plan import Plan
@@ -20,6 +19,9 @@ from scrubgym.train.phase import Bars
 POOLED = "all"
 """The task of the rows that pool every level."""
 
+ADAPTERS = {"warm-up": "warmup", "control": "control", "GRPO": "adapter"}
+"""Each trained agent's title, and its folder in the run."""
+
 
 class Comparison(BaseModel):
     format: Literal[1] = 1
@@ -27,30 +29,38 @@ class Comparison(BaseModel):
     """By temperature."""
 
 
-def compare(config: Config, base: str, out: Path, workers: Workers, bars: Bars) -> Comparison:
+def compare(
+    config: Config, base: str, reply_limit: int, out: Path, workers: Workers, bars: Bars
+) -> Comparison:
     """The adapters are loaded from their folders, as a user's would be."""
     settings = config.evaluation
 
     def play(title: str, agents: Sequence[str], seeds: int, temperature: float) -> Iterator[Score]:
+        folder, limit = RunFolder(out / "eval" / f"{title}-{temperature:g}"), reply_limit
+        if folder.traces_path.exists():
+            limit = folder.plan().max_tokens
         plan = Plan(
-            sources=tuple(Source(task) for task in config.tasks),
+            sources=tuple(map(config.source, config.tasks)),
             agents=tuple(agents),
             episodes=seeds,
             temperature=temperature,
             reward=config.reward,
+            max_tokens=limit,
         )
-        folder = RunFolder(out / "eval" / f"{title}-{temperature:g}")
         with bars(f"test episodes, {title}, temperature {temperature:g}") as progress:
             evaluate(plan, folder.path, workers, progress)
         return map(Score.of, folder.traces())
 
     if not settings.episodes:
         return Comparison()
-    models = {
-        "untrained": (base, min(settings.untrained, settings.episodes)),
-        "warm-up": (out / "warmup", settings.episodes),
-        "GRPO": (out / "adapter", settings.episodes),
-    }
+    levels = config.levels()
+    tasks = [level.id for level in levels]
+    shown = [*tasks, POOLED]
+    not_held_out = () if all(level.held_out for level in levels) else shown
+    models = {"untrained": (base, min(settings.untrained, settings.episodes))}
+    for title, name in ADAPTERS.items():
+        if (out / name).exists():
+            models[title] = str(out / name), settings.episodes
     order = [*(name for name in BUILT_IN if name != ORACLE), *models, ORACLE]
     scripted = list(play("scripted", BUILT_IN, settings.episodes, 0.0))
     rows = {}
@@ -60,8 +70,8 @@ def compare(config: Config, base: str, out: Path, workers: Workers, bars: Bars) 
             for score in play(title, [f"hf:{model}"], seeds, temperature) if seeds else ():
                 key = (score.key[0], title, *score.key[2:])
                 scores[key] = replace(score, key=key)
-        pooled = [_pooled(score, config.tasks) for score in scores.values()]
-        rows[temperature] = summarise([*scores.values(), *pooled], [*config.tasks, POOLED], order)
+        pooled = [_pooled(score, tasks) for score in scores.values()]
+        rows[temperature] = summarise([*scores.values(), *pooled], shown, order, not_held_out)
     return Comparison(rows=rows)
 
 

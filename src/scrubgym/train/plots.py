@@ -1,6 +1,5 @@
 """A run's PNG plots."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,36 +8,33 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from scrubgym.files.atomic import atomic_path
+from scrubgym.runs.curves import panels
 from scrubgym.runs.summary import Row
 
-_TRAINED = {"warm-up": "tab:orange", "GRPO": "tab:blue"}
+_TRAINED = {"warm-up": "tab:orange", "control": "tab:green", "GRPO": "tab:blue"}
+_COLUMNS = 3
+_MOST_MARKED_POINTS = 30
 
 
-def draw_curves(out: Path, tasks: Sequence[str]) -> None:
-    logs = {
-        name: json.loads((out / f"logs/{name}.json").read_text(encoding="utf-8"))["steps"]
-        for name in ("sft", "grpo")
-    }
-    panels = [
-        ("Warm-up loss", "sft", {"loss": ""}),
-        ("Held-out return, greedy", "grpo", {f"held_out/return/{task}": task for task in tasks}),
-        ("Held-out success, greedy", "grpo", {f"held_out/success/{task}": task for task in tasks}),
-        ("Training return, sampled", "grpo", {"reward": ""}),
-        ("Curriculum level", "grpo", {"level": ""}),
-        ("Entropy of an action (nats)", "grpo", {"action_entropy": ""}),
-    ]
-    figure = Figure(figsize=(12, 6), layout="constrained")
-    grid = figure.subplots(2, 3)
-    for axes, (title, name, lines) in zip(grid.flat, panels, strict=True):
-        for key, label in lines.items():
-            points = [(entry["step"], entry[key]) for entry in logs[name] if key in entry]
-            axes.plot(*zip(*points, strict=True), label=label, marker="o" if label else "", lw=1)
-        axes.set(title=title, xlabel=f"{name.upper()} step")
+def draw_curves(out: Path) -> None:
+    drawn = panels(out)
+    lines = -(-len(drawn) // _COLUMNS)
+    figure = Figure(figsize=(4 * _COLUMNS, 3 * lines), layout="constrained")
+    for number, panel in enumerate(drawn, 1):
+        axes = figure.add_subplot(lines, _COLUMNS, number, title=panel.title, xlabel=panel.x_label)
+        for name, points in panel.series.items():
+            marker = "o" if len(points) <= _MOST_MARKED_POINTS else ""
+            colour = _TRAINED.get(name)
+            axes.plot(*zip(*points, strict=True), label=name, marker=marker, color=colour, lw=1)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    grid[0, 0].set_yscale("log")
-    grid[0, 1].legend()
-    grid[0, 2].set_ylim(-0.03, 1.03)
-    grid[1, 1].set_yticks(range(len(tasks)), tasks)
+        if any(panel.series):
+            axes.legend()
+        if panel.log_scale:
+            axes.set_yscale("log")
+        if panel.y_range:
+            axes.set_ylim(panel.y_range[0] - 0.03, panel.y_range[1] + 0.03)
+        if panel.y_ticks:
+            axes.set_yticks(range(len(panel.y_ticks)), panel.y_ticks)
     _save(figure, out / "plots/curves.png")
 
 

@@ -1,43 +1,57 @@
-"""The warm-up: supervised fine-tuning on the teacher's actions, and on nothing of the prompts."""
+"""Supervised fine-tuning on a teacher's replies, and on nothing of the prompts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from datasets import Dataset
 from trl import SFTConfig, SFTTrainer
 
-from scrubgym.agents.hf import prompt_ids
 from scrubgym.agents.prefixes import reads_trees
+from scrubgym.agents.tokens import ChatEncoder
 from scrubgym.train import phase
 from scrubgym.train.config import Config
 from scrubgym.train.demonstrations import Example
-from scrubgym.train.learner import completion_logprobs
+from scrubgym.train.learner import kept_in_float32
+from scrubgym.train.rows import pack, tree_logprobs
 
 _IGNORED = -100
+_RAMP_STEPS = 8
+_ENDLESS = 10**9
+_MUON = {"momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
 
 
 class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
-    """TRL's loss, computed over the batch's prefix tree and with no logits for the prompts."""
+    """TRL's loss, computed over the batch's prefix tree and with no logits for the prompts.
+
+    With a `budget` in seconds, it goes round the examples until `phase.run` stops it, and its
+    learning rate follows the share of the budget that is spent.
+    """
 
     def __init__(
-        self, model: Any, tokenizer: Any, examples: list[Example], config: Config, folder: Path
+        self,
+        model: Any,
+        tokenizer: Any,
+        examples: Sequence[Example],
+        config: Config,
+        folder: Path,
+        budget: float | None = None,
     ) -> None:
-        instructions, warmup = config.levels()[0].episode.instructions, config.warmup
+        self._budget, self._decay = budget, config.warmup.decay
         # Tokenized as the agent does it; a chat template may add text after the end of a turn.
-        texts = {example.text for example in examples}
-        prompts = {text: prompt_ids(tokenizer, instructions, text) for text in texts}
-        rows = []
-        for example in examples:
-            prompt = prompts[example.text]
-            action = tokenizer.encode(example.action, add_special_tokens=False)
-            action.append(tokenizer.eos_token_id)
-            mask = [0] * len(prompt) + [1] * len(action)
-            rows.append({"input_ids": [*prompt, *action], "completion_mask": mask})
+        encoder, warmup = ChatEncoder(tokenizer), config.warmup
+        rows = [
+            {"input_ids": row.ids, "completion_mask": list(map(int, row.weights))}
+            for example in examples
+            for row in pack((encoder.prompt(p), encoder.reply(reply), 1) for p, reply in example)
+        ]
         settings = SFTConfig(
-            **phase.arguments(model, folder, config.seed),
+            **phase.arguments(model, folder, config),
             completion_only_loss=True,
             max_length=None,
             num_train_epochs=1,  # The examples hold every epoch, already shuffled.
+            max_steps=-1 if budget is None else _ENDLESS,
             train_sampling_strategy="sequential",
             per_device_train_batch_size=warmup.batch * warmup.draws,
             gradient_accumulation_steps=warmup.accumulation,
@@ -45,14 +59,33 @@ class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
             warmup_steps=0.03,
             save_steps=warmup.save_every,
         )
-        super().__init__(
-            model, settings, train_dataset=Dataset.from_list(rows), processing_class=tokenizer
-        )
+        muon = torch.optim.Muon, {"lr": warmup.learning_rate, **_MUON}
+        with kept_in_float32(model):
+            super().__init__(
+                model,
+                settings,
+                train_dataset=Dataset.from_list(rows),
+                processing_class=tokenizer,
+                optimizer_cls_and_kwargs=muon if warmup.optimizer == "muon" else None,
+            )
+
+    def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
+        if self._budget is None and self._decay == 1:
+            return super().create_scheduler(num_training_steps, optimizer)
+
+        def factor(step: int) -> float:
+            done = step / num_training_steps
+            if self._budget is not None:
+                done = phase.seconds(self.state.log_history) / self._budget
+            return max(min((step + 1) / _RAMP_STEPS, 1.0, (1 - done) / self._decay), 0.0)
+
+        self.lr_scheduler = torch.optim.lr_scheduler.LambdaLR(optimizer or self.optimizer, factor)
+        return self.lr_scheduler
 
     def compute_loss(self, model: Any, inputs: Any, **options: Any) -> Any:
         if not reads_trees(self.model):
             return super().compute_loss(model, inputs, **options)
         present, scored = inputs["attention_mask"].bool(), inputs["labels"] != _IGNORED
-        logprobs, _ = completion_logprobs(model, inputs["input_ids"], present, scored, 1.0)
+        logprobs = tree_logprobs(model, inputs["input_ids"], present, scored, 1.0)
         # The count is of all processes' tokens, and their gradients are averaged.
         return -logprobs.sum() / options["num_items_in_batch"] * self.accelerator.num_processes
