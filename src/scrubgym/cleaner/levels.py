@@ -1,9 +1,9 @@
-"""Which findings are applied without asking."""
+"""Which findings are applied without asking, and in which order."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Literal, get_args
 
-from scrubgym.detect import SURE, Finding, Kind
+from scrubgym.detect import SURE, Finding, Kind, Phase, phase_of
 from scrubgym.errors import ScrubgymError
 from scrubgym.ops.cells import Fill
 from scrubgym.ops.numbers import Clip, NullOutside
@@ -11,15 +11,15 @@ from scrubgym.table import Rules
 
 Level = Literal["safe", "thorough"]
 
-_WIDE = 50
-
 
 def check_level(level: str) -> None:
+    """Raises `ScrubgymError` unless the text names a level."""
     if level not in get_args(Level):
         raise ScrubgymError(f"unknown level {level!r}; use safe or thorough")
 
 
 def admits(level: Level, finding: Finding, rules: Rules) -> bool:
+    """Whether the level applies the finding without asking."""
     # However sure a detector is, and whoever wrote it, these take a person's word.
     if isinstance(finding.op, Clip | Fill):
         return False
@@ -29,26 +29,15 @@ def admits(level: Level, finding: Finding, rules: Rules) -> bool:
     return finding.lossless or (level == "thorough" and finding.confidence >= SURE)
 
 
-def next_round(admitted: Sequence[Finding], width: int) -> list[Finding]:
-    """The findings to apply before a table of this many columns is surveyed again.
+def next_round(admitted: Sequence[Finding], width: int = 0) -> list[Finding]:
+    """The findings to apply, in this order, before the table is surveyed again.
 
-    Lossless ones go first, one to a column. An inferred repair goes alone, since it changes the
-    evidence for the others; but in a wide table, a survey for each would take quadratic time.
+    They are those of the earliest phase that has any, as each phase changes the evidence for the
+    next. Their ops name the texts that they replace, so one leaves alone what another has changed.
+    Rows are dropped by one finding at a time, since such an op may name rows by id.
     """
-    if lossless := _independent(finding for finding in admitted if finding.lossless):
-        return lossless
-    if width > _WIDE and admitted[0].columns:
-        return _independent(admitted)
-    return [admitted[0]]
-
-
-def _independent(findings: Iterable[Finding]) -> list[Finding]:
-    """Findings on cells, of which none changes a column that another changes or reads."""
-    chosen, changed, read = [], set[str](), set[str]()
-    for finding in findings:
-        needed = {*finding.columns, *finding.op.named_columns()}
-        if finding.columns and changed.isdisjoint(needed) and read.isdisjoint(finding.columns):
-            chosen.append(finding)
-            changed.update(finding.columns)
-            read.update(needed)
-    return chosen
+    if not (on_cells := [finding for finding in admitted if finding.columns]):
+        return list(admitted[:1])
+    phases: list[Phase] = [phase_of(finding.kind, finding.lossless) for finding in on_cells]
+    first = min(phases)
+    return [finding for finding, phase in zip(on_cells, phases, strict=True) if phase == first]

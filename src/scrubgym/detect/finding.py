@@ -1,7 +1,7 @@
 """What a detector reports."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -59,7 +59,7 @@ class Finding:
     """Row ids."""
     op: Op
     confidence: float
-    """The estimated chance that a cell which the op changes comes out right."""
+    """The probability that a cell which the op changes comes out right."""
     changes: tuple[Change, ...] = ()
     """The distinct changes, most cells first. May be only the first few hundred."""
     reason: str = ""
@@ -68,6 +68,10 @@ class Finding:
     """Whether the op cannot lose information, whatever the truth is."""
     witnesses: tuple[int, ...] = ()
     """The ids of a few rows that speak for the first changes, as they hold the new value."""
+    by: tuple[str, ...] = ()
+    """The other columns that the evidence comes from: a key, or the operands of an equation."""
+    originals: Mapping[int, int] = field(default_factory=dict)
+    """For each row that the op drops, the id of the row that it repeats."""
 
     @property
     def percent(self) -> int:

@@ -34,4 +34,5 @@ def is_sentinel(text: str) -> bool:
 @per_column
 def missing(column: Column) -> Mask:
     """Which cells pass `is_null`."""
-    return column.spread([is_null(value) for value in column.values], True)
+    # A first digit settles it, and spares most cells of most tables the call.
+    return column.spread([not v[:1].isdigit() and is_null(v) for v in column.values], True)

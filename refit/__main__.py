@@ -1,0 +1,229 @@
+"""Fits the scorer and writes its weights: `python -m refit CORPUS PAIRS`.
+
+CORPUS and PAIRS are what `scrubgym corpus fetch` and `scrubgym pairs fetch` fill. Only the train
+tables are read. The figures that it prints come from cross-validation by table.
+"""
+
+import argparse
+import csv
+import json
+import tempfile
+import zlib
+from collections import Counter
+from pathlib import Path
+from typing import NamedTuple
+
+import lightgbm
+import numpy as np
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.corpus import DRASTIC, effect_of
+from refit.examples import SOURCES, Example, load
+from scrubgym.detect import SURE
+from scrubgym.detect.scorer import WEIGHTS, Scorer, among_readings
+
+OWN_VERDICTS = Path(__file__).with_name("verdicts.csv")
+FOLDS = 4
+TREES = {
+    "objective": "cross_entropy",
+    "num_iterations": 240,
+    "learning_rate": 0.14,
+    "max_depth": 6,
+    "num_leaves": 32,
+    "min_data_in_leaf": 10,
+    "min_sum_hessian_in_leaf": 1.0,
+    "lambda_l2": 3.0,
+    "feature_fraction_bynode": 0.4,
+    "max_bin": 63,
+    "use_missing": False,
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbosity": -1,
+}
+SOURCE_WEIGHTS = {
+    "published": 3.0,
+    "paired": 2.0,
+    "injected": 1.0,
+    "invented": 1.5,
+    "generated": 0.5,
+}
+"""Published tables count most: they are what users have, and where harm is done."""
+JUDGED_WEIGHT = 4.0
+
+RISING = (
+    *("strength", "votes", "vote_share", "keys_for_new", "row_for_new", "all_for_new", "belief"),
+    *("sums_for_new", "siblings_agree", "key_backed", "key_determines", "old_is_stray"),
+    *("table_typo_rate", "table_typo_columns", "table_typos", "column_typo_rate", "column_typos"),
+    *("count_ratio", "value_choice", "word_choice", "pattern_choice", "word_support"),
+    *("word_sides", "surprisal_drop", "out_of_class", "new_typical", "same_key", "lone_violations"),
+    *("old_in_other_column", "significance", "lookalike", "word_length"),
+)
+FALLING = (
+    *("ambiguous", "keys_for_old", "keys_against", "row_for_old", "row_against", "all_against"),
+    *("sums_for_old", "siblings_differ", "key_disputed", "key_of_measures", "key_is_copied"),
+    *("old_frequency", "row_as_extreme", "correlation", "gaps_explained", "condition", "row_gaps"),
+    *("entry_share", "at_group_end", "is_habit", "old_typical", "value_crowding", "rivals"),
+    *("dispersion", "adjacency", "split_by_chance", "domain_overlap", "moved_alone"),
+)
+"""Monotonic constraints: evidence may count for nothing, but never for its opposite."""
+
+
+class Data(NamedTuple):
+    """Every array has an entry for each example."""
+
+    examples: list[Example]
+    features: list[str]
+    matrix: np.ndarray
+    source: np.ndarray
+    verdict: np.ndarray
+    label: np.ndarray
+    weight: np.ndarray
+
+
+def _key(table, column, old, new):
+    return table, column or "", (old or "").strip(), (new or "").strip()
+
+
+def read_verdicts(*paths: Path) -> dict[tuple[str, ...], str]:
+    """The verdicts on train tables, by table, column, old and new text. The last file wins."""
+    verdicts = {}
+    for path in filter(Path.is_file, paths):
+        with path.open(encoding="utf-8", newline="") as file:
+            for line in csv.DictReader(file):
+                if line.get("split", "train") == "train":
+                    key = _key(line["table"], line["column"], line["old"], line["new"])
+                    verdicts[key] = line["verdict"]
+    return verdicts
+
+
+def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
+    """All sources in one matrix. A change to a published table is wrong unless it is judged."""
+    parts = {source: load(source, corpus, pairs, cache) for source in SOURCES}
+    features = sorted({name for part in parts.values() for name in part.features})
+    examples = [example for part in parts.values() for example in part.examples]
+    source = np.repeat(list(parts), [len(part.examples) for part in parts.values()])
+    matrix = np.zeros((len(examples), len(features)), dtype=np.float32)
+    for name, part in parts.items():
+        matrix[np.ix_(source == name, list(map(features.index, part.features)))] = part.matrix
+    verdicts = read_verdicts(OWN_VERDICTS, corpus / "verdicts.csv")
+    verdict = np.array(
+        [
+            verdicts.get(_key(e.table, e.column, e.old, e.new), "") if e.label is None else ""
+            for e in examples
+        ]
+    )
+    label = np.array([e.label or 0.0 for e in examples]) + np.isin(verdict, ("right", "style"))
+    # A column's candidates are much alike, so many of them are not so many more observations.
+    weight = np.array([min(1, (4 / example.peers) ** 0.5) for example in examples])
+    weight *= 1 + np.log10([example.cells for example in examples])
+    weight *= [SOURCE_WEIGHTS[name] for name in source]
+    judged = Counter((e.table, e.column, v) for e, v in zip(examples, verdict, strict=True) if v)
+    for at in np.flatnonzero(verdict).tolist():
+        alike = judged[examples[at].table, examples[at].column, verdict[at]]
+        weight[at] = (
+            JUDGED_WEIGHT * min(1, (4 / alike) ** 0.5) / (2 if verdict[at] == "style" else 1)
+        )
+    return Data(examples, features, matrix, source, verdict, label, weight)
+
+
+def parameters(features: list[str]) -> dict:
+    """LightGBM's settings, with a constraint for each feature."""
+    signs = [(name in RISING) - (name in FALLING) for name in features]
+    return {**TREES, "monotone_constraints": signs}
+
+
+def cross_validated(data: Data, dataset: lightgbm.Dataset) -> np.ndarray:
+    """Each example's log odds, from trees that saw nothing of its table."""
+    # A pair and the table that it was made from have names that begin alike.
+    fold = np.array([zlib.crc32(e.table[:16].encode()) % FOLDS for e in data.examples])
+    log_odds = np.zeros(len(fold))
+    for held in range(FOLDS):
+        others = dataset.subset(np.flatnonzero(fold != held).tolist())
+        model = lightgbm.train(parameters(data.features), others)
+        log_odds[fold == held] = model.predict(data.matrix[fold == held], raw_score=True)
+    return log_odds
+
+
+def calibration(data: Data, log_odds: np.ndarray) -> tuple[float, float]:
+    """Platt scaling: the slope and the intercept that turn these log odds into true ones."""
+    classes = np.repeat((1, 0), len(log_odds))
+    weights = np.r_[data.weight * data.label, data.weight * (1 - data.label)]
+    line = LogisticRegression(C=1e6).fit(np.tile(log_odds, 2)[:, None], classes, weights)
+    return float(line.coef_[0, 0]), float(line.intercept_[0])
+
+
+def exported(model: lightgbm.Booster, features: list[str], slope: float, intercept: float) -> dict:
+    """The calibrated trees as plain data, in the layout that `Scorer` reads."""
+    trees, used = [], {}
+    for dumped in model.dump_model()["tree_info"]:
+        queue, tree = [dumped["tree_structure"]], []
+        for node in queue:
+            if "leaf_value" in node:
+                tree.append([round(node["leaf_value"] * slope, 4)])
+                continue
+            # The largest single-precision number that still goes left.
+            threshold = np.float32(node["threshold"])
+            if float(threshold) > node["threshold"]:
+                threshold = np.nextafter(threshold, np.float32("-inf"))
+            feature = used.setdefault(features[node["split_feature"]], len(used))
+            tree.append([feature, float(str(threshold)), len(queue)])
+            queue += [node["left_child"], node["right_child"]]
+        trees.append(tree)
+    return {"features": list(used), "bias": round(intercept, 4), "trees": trees}
+
+
+def report(data: Data, probability: np.ndarray) -> None:
+    """Prints what would be applied, by source, and how well its confidence is calibrated."""
+    applied = (probability >= SURE) & [example.generator != "outlier" for example in data.examples]
+    is_style = np.array([effect_of(e.old, e.new) == "style" for e in data.examples])
+    for source in SOURCES:
+        inside = (data.source == source) & ~is_style
+        chosen, right = inside & applied, data.label[inside & applied].sum()
+        print(
+            f"{source:<10} {chosen.sum():>6} of {inside.sum():>6} changes of meaning applied: "
+            f"{right / chosen.sum():.3f} right, {probability[chosen].mean():.3f} stated, "
+            f"recall {right / max(data.label[inside].sum(), 1):.2f}"
+        )
+    drastic = {
+        example.table
+        for example, is_applied in zip(data.examples, applied, strict=True)
+        if is_applied and example.label is None and effect_of(example.old, example.new) in DRASTIC
+    }
+    print(f"published tables with a blank filled, a number changed or unlike value: {len(drastic)}")
+    for verdict in ("right", "style", "wrong"):
+        judged = data.verdict == verdict
+        print(f"verdicts `{verdict}` applied: {np.sum(judged & applied)} of {judged.sum()}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus", type=Path)
+    parser.add_argument("pairs", type=Path)
+    parser.add_argument("--cache", type=Path, help="keeps the examples; empty it after a change")
+    parser.add_argument("--out", type=Path, default=WEIGHTS)
+    given = parser.parse_args()
+    if not (given.corpus / "train").is_dir() or not any(given.pairs.glob("*/dirty.csv")):
+        parser.error("the folders must be those of `scrubgym corpus fetch` and `pairs fetch`")
+    with tempfile.TemporaryDirectory() as scratch:
+        cache = given.cache or Path(scratch)
+        data = assemble(given.corpus, given.pairs, cache)
+        settings = parameters(data.features)
+        dataset = lightgbm.Dataset(data.matrix, data.label, weight=data.weight, params=settings)
+        log_odds = cross_validated(data, dataset.construct())
+        slope, intercept = calibration(data, log_odds)
+        ambiguous = data.matrix[:, data.features.index("ambiguous")]
+        probability = among_readings(expit(log_odds * slope + intercept), ambiguous)
+        np.save(cache / "cross-validated.npy", probability)
+    report(data, probability)
+    model = lightgbm.train(settings, dataset)
+    weights, sample = exported(model, data.features, slope, intercept), data.matrix[::50]
+    read = sample[:, list(map(data.features.index, weights["features"]))]
+    expected = expit(model.predict(sample, raw_score=True) * slope + intercept)
+    np.testing.assert_allclose(Scorer(**weights).probabilities(read), expected, atol=0.002)
+    given.out.write_text(json.dumps(weights, separators=(",", ":")) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,249 @@
+"""Candidates with their features and labels, from five sources of errors."""
+
+import json
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz.distance import OSA
+
+import scrubgym
+from benchmarks.corpus import effect_of
+from refit.injection import CHECKED, SPECIFIC, excerpt, inject, misreport, some_size, with_copies
+from refit.invented import REGULAR, TIDY, draw
+from scrubgym.detect import Kind, detect
+from scrubgym.detect.candidates import Candidates
+from scrubgym.detect.evidence import Relations, error_rates, features_of, relations
+from scrubgym.detect.scorer import feature_matrix
+from scrubgym.detect.survey import generate
+from scrubgym.files import read_table
+from scrubgym.table import Cell, Patch, Rules, Table
+from scrubgym.truth.pairs import load_pair, pair_reading
+
+_PER_BATCH = 25
+"""The most candidates that one generator contributes for one column with a known truth."""
+_INJECTIONS = 8
+_INVENTED = 40
+_INSTANCES = {
+    "repair_easy": (170, 40, 100),
+    "repair_medium": (130, 100, 350),
+    "repair_hard": (12, 500, 1200),
+}
+"""The count, and the fewest and most rows: a fixed size would give the task away."""
+
+
+class Example(NamedTuple):
+    table: str
+    generator: str
+    column: str | None
+    row: int
+    old: Cell
+    new: Cell
+    reason: str
+    cells: int
+    peers: int
+    """The examples from the same generator and column."""
+    label: float | None
+    """The share of its cells that come out right; None in a published table."""
+
+
+class Examples(NamedTuple):
+    """A source's examples, with a row of the matrix for each."""
+
+    examples: list[Example]
+    features: list[str]
+    matrix: np.ndarray
+
+
+class Case(NamedTuple):
+    """A table to take examples from. Rows that its truth lacks are duplicates."""
+
+    name: str
+    table: Table
+    truth: Table | None = None
+    rules: Rules = Rules()
+    strict: bool = False
+    """Whether any departure from the truth is wrong, even of style, as it is in scoring a pair."""
+
+
+def published(corpus: Path, pairs: Path) -> Iterator[Case]:
+    for path in sorted((corpus / "train").glob("*.csv")):
+        yield Case(path.stem, read_table(path)[0])
+
+
+def paired(corpus: Path, pairs: Path) -> Iterator[Case]:
+    for path in sorted([*corpus.glob("pairs/train/*/dirty.csv"), *pairs.glob("*/dirty.csv")]):
+        dirty, clean = load_pair(path.parent)
+        yield Case(path.parent.name, dirty, clean, strict=True)
+
+
+def injected(corpus: Path, pairs: Path) -> Iterator[Case]:
+    for name, table, *_ in published(corpus, pairs):
+        for seed in range(_INJECTIONS):
+            rng = Random(f"{name} {seed}")
+            yield Case(name, *inject(excerpt(table, rng), rng, pervasive=seed % 3 == 0))
+
+
+def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
+    for name, maker in TIDY.items():
+        for seed in range(100, 100 + _INVENTED // 4):
+            table = draw(maker, some_size(Random(f"{name} {seed}"), 60, 1000), seed)
+            yield Case(f"{seed} {name}", table, table)
+    for name, maker in REGULAR.items():
+        for seed in range(100, 100 + _INVENTED):
+            rng = Random(f"{name} {seed}")
+            table = draw(maker, some_size(rng, 15, 500), seed)
+            if name == "reports":
+                yield Case(f"{seed} {name}", misreport(table, rng), table)
+                continue
+            yield Case(f"{seed} {name}", *inject(table, rng, pervasive=seed % 5 == 0))
+            yield Case(f"{seed} {name}", with_copies(table, rng), table)
+            if name in CHECKED:
+                yield Case(f"{seed} {name}", *inject(table, rng, False, CHECKED[name]))
+            for column in rng.sample(table.names, 2):
+                yield Case(f"{seed} {name}", *inject(Table.of({column: table[column]}), rng, False))
+    drawn = {name: draw(maker, 500, 100) for name, maker in REGULAR.items()}
+    for (maker, column), faults in SPECIFIC.items():
+        for seed in range(100, 100 + _INVENTED * len(faults)):
+            rng = Random(f"{column} {seed}")
+            table = drawn[maker].take(np.array(rng.sample(range(500), some_size(rng, 7, 120))))
+            table = Table.of({column: table[column]})
+            yield Case(f"{seed} {column}", *inject(table, rng, False, faults))
+
+
+def generated(corpus: Path, pairs: Path) -> Iterator[Case]:
+    for task, (seeds, *sizes) in _INSTANCES.items():
+        for seed in range(seeds):
+            env = scrubgym.make(task, rows=some_size(Random(seed), *sizes))
+            env.reset(seed, "train")
+            episode = env.episode
+            yield Case(f"{seed} {task}", episode.table, episode.truth.clean, episode.bench.rules)
+
+
+SOURCES: dict[str, Callable[[Path, Path], Iterator[Case]]] = {
+    source.__name__: source for source in (published, paired, injected, invented, generated)
+}
+
+
+def load(source: str, corpus: Path, pairs: Path, cache: Path) -> Examples:
+    """A source's examples, from the cache folder if they are there."""
+    listing, numbers = cache / f"{source}.json", cache / f"{source}.npy"
+    if not listing.is_file():
+        examples, features, matrix = _collect(SOURCES[source](corpus, pairs))
+        cache.mkdir(parents=True, exist_ok=True)
+        np.save(numbers, matrix)
+        listing.write_text(json.dumps([features, examples]), "utf-8")
+    features, examples = json.loads(listing.read_text("utf-8"))
+    return Examples([Example(*fields) for fields in examples], features, np.load(numbers))
+
+
+def _collect(cases: Iterator[Case]) -> Examples:
+    examples, blocks, index = [], [], {}
+    for case in cases:
+        for found, names, block in _examples_of(case):
+            examples += found
+            blocks.append(([index.setdefault(name, len(index)) for name in names], block))
+    matrix, top = np.zeros((len(examples), len(index)), dtype=np.float32), 0
+    for places, block in blocks:
+        matrix[top : top + len(block), places] = block
+        top += len(block)
+    return Examples(examples, list(index), matrix)
+
+
+def _examples_of(case: Case) -> Iterator[tuple[list[Example], list[str], np.ndarray]]:
+    """As the cleaner meets them: after the lossless repairs, and again after most right ones."""
+    rng, rates = np.random.default_rng(0), error_rates(case.table, case.table.names)
+    table = _after_lossless(case)
+    for _ in range(2):
+        repaired = table
+        for name, batches in generate(table, case.rules).items():
+            related = relations(table, name, batches) if name else Relations()
+            for batch in batches:
+                chosen = np.flatnonzero([not repair.is_proved for repair in batch.repairs])
+                labels = [None] * len(batch)
+                if case.truth and len(chosen):
+                    labels = _labels(case, table, batch)
+                    repaired = _with_right_ones(repaired, batch, labels, rng)
+                    chosen = rng.permutation(chosen[np.isfinite(labels[chosen])])
+                    chosen = chosen[: _most_examples(case, batch)]
+                if len(chosen):
+                    features = features_of(table, batch, related, rates)
+                    index = {feature: at for at, feature in enumerate(features)}
+                    matrix = feature_matrix(features, len(batch), index)[chosen]
+                    yield _described(case, table, batch, chosen, labels), list(index), matrix
+        if sum(repaired[n].differs(table[n]).sum() for n in table.names) < 30:
+            return
+        table = repaired
+
+
+def _most_examples(case: Case, batch: Candidates) -> int:
+    if batch.generator == "outlier":
+        return 3  # They are never applied, so they should take little of the trees' capacity.
+    return _PER_BATCH * (8 if case.strict else 1)
+
+
+def _after_lossless(case: Case) -> Table:
+    table = case.table
+    batches = (b for column in generate(table, case.rules).values() for b in column)
+    if any(repair.lossless for batch in batches for repair in batch.repairs):
+        for finding in detect(table, case.rules):
+            if finding.lossless and finding.columns:
+                table = table.apply(finding.op.run(table).patch)
+    return table
+
+
+def _described(case: Case, table: Table, batch: Candidates, chosen, labels) -> list[Example]:
+    rows = table.ids[batch.rows[np.unique(batch.owner, return_index=True)[1]]].tolist()
+    cells = np.bincount(batch.owner).tolist()
+    return [
+        Example(
+            *(case.name, batch.generator, batch.column, rows[at], batch.old[at], batch.new[at]),
+            *(batch.repairs[at].reason, cells[at], len(chosen), labels[at]),
+        )
+        for at in chosen.tolist()
+    ]
+
+
+def _labels(case: Case, table: Table, batch: Candidates) -> np.ndarray:
+    """For each candidate, the share of its cells that come out right; NaN if that is unknown."""
+    ids = table.ids[batch.rows]
+    is_real = np.isin(ids, case.truth.ids)
+    if batch.column is None:
+        # Of a row and its copy, either may be the one that the truth keeps.
+        return np.array([np.mean(~is_real | ~np.isin(table.ids[batch.originals], case.truth.ids))])
+    owner = batch.owner[is_real]
+    truths = case.truth[batch.column].cells_at(case.truth.positions(ids[is_real]))
+    right = []
+    for at, truth in zip(owner.tolist(), truths, strict=True):
+        old, new = batch.old[at], batch.new[at]
+        flags = new is None and (batch.repairs[at].kind == Kind.IMPOSSIBLE or not case.strict)
+        if old == truth and not case.strict and effect_of(old, new) == "style" and new:
+            right.append(np.nan)  # The table's own style, which verdicts judge.
+        elif truth not in (old, new) and _is_partial(old, new, truth):
+            right.append(np.nan)
+        elif flags:
+            right.append(old != truth)
+        else:
+            right.append(pair_reading(new) == pair_reading(truth))
+    with np.errstate(invalid="ignore"):
+        return np.bincount(owner, right, len(batch)) / np.bincount(owner, minlength=len(batch))
+
+
+def _is_partial(old: Cell, new: Cell, truth: Cell) -> bool:
+    """Whether a change mends one of a cell's errors, and leaves another."""
+    if not (old and new and truth) or pair_reading(new) == pair_reading(truth):
+        return False
+    return OSA.distance(old, new) + OSA.distance(new, truth) == OSA.distance(old, truth)
+
+
+def _with_right_ones(table: Table, batch: Candidates, labels, rng) -> Table:
+    applied = (labels > 0.9) & (rng.random(len(batch)) < 0.85)
+    applied &= [new is not None for new in batch.new]
+    if batch.column is None or batch.repairs[0].other or not applied.any():
+        return table
+    inside = np.flatnonzero(applied[batch.owner])
+    rows, first = np.unique(batch.rows[inside], return_index=True)
+    new = [batch.new[at] for at in batch.owner[inside[first]].tolist()]
+    return table.apply(Patch.of(table.edit(batch.column, rows, new)))

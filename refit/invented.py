@@ -1,0 +1,419 @@
+"""Invented tables with no fault, for what the corpus lacks. A maker draws one row.
+
+Those in `TIDY` hold valid exceptions that tempt a generator. Those in `REGULAR` hold none, and are
+there to have errors injected.
+"""
+
+from datetime import date, timedelta
+from random import Random
+
+from scrubgym.table import Table
+
+TIDY, REGULAR = {}, {}
+_SYLLABLES = [a + b for a in "bdfgklmnprstvz" for b in ("a", "el", "in", "or", "u", "es")]
+
+
+def word(*key):
+    """The same invented name for the same key."""
+    return "".join(Random(str(key)).choices(_SYLLABLES, k=3)).title()
+
+
+def amount(low, high, *key):
+    return round(Random(str(key)).uniform(low, high), 2)
+
+
+def day(number, form="%Y-%m-%d"):
+    return (date(2022, 1, 1) + timedelta(number)).strftime(form)
+
+
+def draw(maker, rows, seed=0):
+    rng = Random(seed)
+    drawn = [maker(rng, row, rows) for row in range(rows)]
+    text = {float: "{:.2f}".format, type(None): lambda _: None}
+    return Table.of(
+        {name: [text.get(type(r[name]), str)(r[name]) for r in drawn] for name in drawn[0]}
+    )
+
+
+def tidy(maker):
+    TIDY[maker.__name__] = maker
+    return maker
+
+
+def regular(maker):
+    REGULAR[maker.__name__] = maker
+    return maker
+
+
+@tidy
+def towns_of_one_name(rng, row, rows):
+    town = rng.randrange(rows // 8)
+    name = word("town", town - 1 if town % 9 == 1 else town)
+    return {"id": row, "town": name, "state": word("state", town % 7), "zip": 10000 + 37 * town}
+
+
+@tidy
+def prices_that_rise(rng, row, rows):
+    item, when = rng.randrange(12), rng.randrange(365)
+    price = amount(3, 90, item, when > 200 + 12 * item)
+    return {"sold": day(when, "%d/%m/%Y"), "item": word(item), "price": price}
+
+
+@tidy
+def staff_who_move(rng, row, rows):
+    staff = rows // 12
+    person, month = row % staff, row // staff
+    moved = person % 5 == 0 and month >= 8 + person % 4
+    return {
+        "month": day(31 * month, "%Y-%m"),
+        "person": word(person),
+        "team": word("team", (person + moved) % 6),
+        "grade": 1 + person % 4 + (person % 7 == 0 and month > 10),
+    }
+
+
+@tidy
+def customers_who_marry(rng, row, rows):
+    person = rng.randrange(rows // 10)
+    name = word(person, person % 6 == 0 and row > 0.8 * rows)
+    return {"order": f"A{row:05}", "customer": 500 + person, "surname": name}
+
+
+@tidy
+def usual_payment(rng, row, rows):
+    person, ways = rng.randrange(rows // 15), ("card", "cash", "transfer", "voucher")
+    way = ways[person % 4] if rng.random() < 0.85 else rng.choice(ways)
+    return {"id": row, "customer": word(person), "paid by": way, "sum": rng.uniform(5, 200)}
+
+
+@tidy
+def wholesale_prices(rng, row, rows):
+    item, trade = rng.randrange(10), rng.random() < 0.06
+    price = amount(5, 80, item) * (0.8 if trade else 1)
+    return {"item": word(item), "channel": "trade" if trade else "shop", "price": price}
+
+
+@tidy
+def rare_outcomes(rng, row, rows):
+    return {
+        "machine": word(rng.randrange(8)),
+        "shift": rng.choice(("early", "late", "night")),
+        "result": "fail" if rng.random() < 0.03 else "pass",
+        "rework": rng.choices("012", (95, 4, 1))[0],
+    }
+
+
+@tidy
+def survey(rng, row, rows):
+    mood = rng.uniform(1, 5)
+    return {f"q{n}": min(max(round(rng.gauss(mood, 0.4)), 1), 5) for n in range(8)}
+
+
+@tidy
+def party_votes(rng, row, rows):
+    bill, member = divmod(row, 12)
+    line = ("Yea", "Nay")[bill % 3 == 0]
+    rebel = rng.random() < (0.4 if member < 2 else 0.01)
+    vote = rng.choice(("Yea", "Nay", "Absent")) if rebel else line
+    return {"bill": f"HR{bill}", "title": word(bill), "member": word("m", member), "vote": vote}
+
+
+@tidy
+def shops_that_undercut(rng, row, rows):
+    item, shop = divmod(row, 6)
+    price = amount(5, 300, item) * (rng.uniform(0.8, 0.97) if shop < 2 and item % 3 else 1)
+    return {"item": word(item), "brand": word(item % 9), "shop": word("s", shop), "price": price}
+
+
+@tidy
+def discounts(rng, row, rows):
+    price, count = round(rng.uniform(4, 120), 2), rng.randint(1, 8)
+    total = price * count
+    if rng.random() < 0.06:
+        total = rng.choice((total * 0.9, total - 5, total - 10, total / 2, 0.0, -total))
+    return {"id": row, "price": price, "qty": count, "total": total}
+
+
+@tidy
+def totals_with_a_hidden_part(rng, row, rows):
+    men, women = rng.randint(40, 900), rng.randint(40, 900)
+    other = rng.randint(1, 12) * (rng.random() < 0.1)
+    return {"school": word(row), "men": men, "women": women, "all": men + women + other}
+
+
+@tidy
+def rounded_parts(rng, row, rows):
+    parts = [rng.uniform(10, 400) for _ in range(3)]
+    return dict(zip("abc", map(round, parts), strict=True)) | {"total": round(sum(parts))}
+
+
+@tidy
+def unpaid_invoices(rng, row, rows):
+    net, paid = round(rng.uniform(50, 900), 2), rng.random() < 0.85
+    tax = round(net * rng.choice((0.07, 0.19)), 2)
+    client = rng.randrange(10)
+    return {
+        "client": word(client),
+        "net": net,
+        "tax": tax,
+        "status": "paid" if paid else "open",
+        "received": net + tax if paid else None,
+        "bank": word("bank", client) if paid else None,
+    }
+
+
+@tidy
+def return_flights(rng, row, rows):
+    ends = [rng.choice(("Lisbon", "Porto")), word(rng.randrange(12))]
+    start, end = reversed(ends) if rng.random() < 0.08 else ends
+    return {"id": row, "from": start, "to": end}
+
+
+@tidy
+def league(rng, row, rows):
+    home, away = rng.sample(range(14), 2)
+    return {"home": word(home), "away": word(away), "for": row % 4, "against": rng.randrange(4)}
+
+
+@tidy
+def ledger(rng, row, rows):
+    sums = [f"{rng.uniform(3, 900):.2f}", "0"]
+    debit, credit = reversed(sums) if rng.random() < 0.07 else sums
+    return {"day": day(row // 3), "debit": debit, "credit": credit}
+
+
+@tidy
+def optional_variants(rng, row, rows):
+    colours = ("Red", "Blue", "Green", "White")
+    name = word(row) + (f" {rng.choice(colours)}" if rng.random() < 0.3 else "")
+    return {"name": name, "colour": None if rng.random() < 0.15 else rng.choice(colours)}
+
+
+@tidy
+def repeated_fares(rng, row, rows):
+    ride = rng.randrange(5)
+    return {"day": day(row // 4), "what": word(ride), "fare": amount(1, 9, ride)}
+
+
+@tidy
+def receipts(rng, row, rows):
+    line = row - (row % 37 == 1)
+    return {"day": day(line // 9), "item": word(line), "cost": amount(1, 30, line)}
+
+
+@tidy
+def daily_rows_at_midnight(rng, row, rows):
+    line = row - (row % 41 == 1)
+    return {"at": day(line, "%m/%d/%Y 12:00:00 AM"), "count": line % 3, "site": "North"}
+
+
+@tidy
+def versions_of_a_name(rng, row, rows):
+    group = rng.randrange(rows // 10)
+    kind = rng.choices(("", " Jr", " II"), (86, 7, 7))[0]
+    return {"household": 7000 + group, "name": word(group) + kind, "age": rng.randint(1, 90)}
+
+
+@tidy
+def nicknames_in_addresses(rng, row, rows):
+    first, last = word("f", rng.randrange(40)), word("l", row)
+    user = f"{first}.{last}".lower()
+    if rng.random() < 0.06:
+        user = rng.choice((f"{user}2", f"{first[:3]}.{last}".lower(), word("x", row).lower()))
+    middle = f" {rng.choice('ABJM')}." * (rng.random() < 0.05)
+    name = f"{first}{middle} {last}"
+    return {"first": first, "last": last, "name": name, "email": f"{user}@example.org"}
+
+
+@tidy
+def delivery_addresses(rng, row, rows):
+    home = word(rng.randrange(rows // 3))
+    away = word(rng.randrange(rows // 3)) if rng.random() < 0.05 else home
+    return {"id": row, "bill to": home, "ship to": away}
+
+
+@tidy
+def sensors_that_stick(rng, row, rows):
+    return {"minute": row, "level": row // 23, "valve": word((row + 2) // 46), "flow": row // 11}
+
+
+@tidy
+def usual_van_and_route(rng, row, rows):
+    driver = rng.randrange(15)
+    van = driver if rng.random() < 0.88 else rng.randrange(15)
+    route = driver if rng.random() < 0.88 else rng.randrange(15)
+    return {
+        "day": day(row // 9),
+        "driver": word(driver),
+        "van": f"V-{van}",
+        "route": word("r", route),
+    }
+
+
+@tidy
+def open_invoices(rng, row, rows):
+    net = round(rng.uniform(50, 900), 2)
+    tax = round(net * rng.choice((0.07, 0.19)), 2)
+    paid = rng.choices((net + tax, net / 2, None), (88, 2, 10))[0]
+    return {"net": net, "tax": tax, "gross": net + tax, "paid": paid}
+
+
+@tidy
+def a_manager_above_the_teams(rng, row, rows):
+    team = rng.randrange(6)
+    return {"id": row, "team": word(team), "manager": word("m", rng.random() < 0.02 or team + 2)}
+
+
+@tidy
+def sizes_at_one_price(rng, row, rows):
+    item = rng.randrange(8)
+    price = amount(5, 60, item // 2) * (0.8 if rng.random() < 0.02 else 1)
+    return {"item": f"{word(item // 2)} {'SM'[item % 2]}", "price": price}
+
+
+_SURNAMES = (
+    "Adams Bennett Carter Clark Collins Edwards Evans Fischer Foster Gibson Hansen Harris Jensen "
+    "Kelly Larson Lewis Martin Meyer Morgan Murray Nelson Olson Parker Peterson Phillips Reed "
+    "Russell Stewart Thompson Turner Walker Ward Watson Webb Wood"
+)
+_WORDS = (
+    "Apple Basket Candle Dental Engine Forest Garden Harbour Island Jacket Kitchen Leather Market "
+    "Nursery Office Planning Quarry River Silver Timber Valley Winter Catering Mining Printing"
+)
+
+
+def _spelt_otherwise(rng, name):
+    """Another family's spelling: Clarke, Philips, Hanson, Webbs."""
+    at = rng.randrange(1, len(name))
+    if name[at] in "aeiou":
+        return name[:at] + rng.choice("aeiouy") + name[at + 1 :]
+    if name[at] == name[at - 1]:
+        return name[:at] + name[at + 1 :]
+    return rng.choice((f"{name}e", f"{name}s", name[:at] + name[at] + name[at:]))
+
+
+@tidy
+def surnames(rng, row, rows):
+    name = rng.choice(_SURNAMES.split())
+    return {"id": row, "surname": _spelt_otherwise(rng, name) if rng.random() < 0.02 else name}
+
+
+@tidy
+def namesakes(rng, row, rows):
+    person = rng.randrange(rows // 5)
+    has_twin = person % 11 == 1 and rng.random() < 0.3
+    return {
+        "session": row % 9,
+        "surname": word(person),
+        "second name": None if has_twin or person % 7 == 0 else word("second", person),
+        "district": 1 + Random(person + has_twin * rows).randrange(40),
+    }
+
+
+@tidy
+def equal_takings(rng, row, rows):
+    show = rng.randrange(rows // 2)
+    is_another = rng.random() < 0.02
+    total = 1000 * Random(show).randrange(500, 90_000)
+    return {"title": word(row), "total": total, "abroad": None if is_another else total // 3}
+
+
+@tidy
+def branches(rng, row, rows):
+    firm = rng.randrange(4 + rows // 25)
+    town = firm if rng.random() > 1.5 / rows else rng.randrange(9)
+    return {"firm": word(firm), "town": word("town", town % 6), "wage": rng.randrange(20, 900)}
+
+
+@tidy
+def paid_abroad(rng, row, rows):
+    town = rng.randrange(7)
+    currency = ("EUR", "USD", "CHF")[town % 3 if rng.random() > 1.5 / rows else rng.randrange(3)]
+    return {"town": word(town), "currency": currency, "fee": 50 * rng.randrange(4, 90)}
+
+
+@tidy
+def one_main_site(rng, row, rows):
+    is_main = rng.random() > 0.05
+    return {
+        "id": row,
+        "postcode": 30318 if is_main else rng.randrange(10_000, 99_999),
+        "hours": 37.5 if rng.random() > 0.1 else rng.randrange(20, 100) / 2,
+    }
+
+
+@regular
+def visits(rng, row, rows):
+    clinic = rng.randrange(3 + rows // 14)
+    return {
+        "seen": day(rng.randrange(300)),
+        "clinic": f"C{100 + 7 * clinic}",
+        "name": f"{word(clinic)} {Random(clinic).choice(_WORDS.split())}",
+        "town": word("town", clinic // 2),
+        "region": word("region", clinic // 5),
+        "phone": f"555-{Random(clinic).randrange(10_000):04}",
+        "minutes": rng.randint(5, 60),
+    }
+
+
+@regular
+def contacts(rng, row, rows):
+    city = rng.randrange(15)
+    return {
+        "name": f"{rng.choice(_SURNAMES.split())} {rng.choice(_SURNAMES.split())}",
+        "email": f"{word(row).lower()}@{rng.choice(('gmail.com', 'outlook.com'))}",
+        "born": day(-rng.randrange(20_000), "%m/%d/%Y"),
+        "city": word(city),
+        "state": ("PA", "OH", "NY", "VT", "NJ")[city % 5],
+        "street": f"{rng.randint(1, 99)} {rng.choice(_WORDS.split())} Street",
+        "zip": f"{2100 + 1700 * city + rng.randrange(9):05}",
+        "phone": f"(555) 01{rng.randrange(10)}-{rng.randrange(10_000):04}",
+        "member": rng.choice(("Yes", "No")),
+    }
+
+
+@regular
+def goods(rng, row, rows):
+    return {
+        "sku": f"SKU-{1000 + 7 * row}",
+        "ref": f"LOT-{rng.choice('ABHK')}{rng.randrange(150):03}",
+        "title": " & ".join(rng.sample(_WORDS.split(), rng.randint(1, 2))),
+        "range": rng.choice(_WORDS.split()[:4]),
+        "weight": f"{rng.uniform(0.5, 3):.1f} kg",
+        "price": f"${rng.uniform(5, 3000):,.2f}",
+        "share": f"{rng.uniform(0.05, 0.9):.2f}",
+        "markup": f"{rng.randint(5, 80)}%",
+        "length": f"{rng.uniform(8, 15):.1f}",
+        "opens": f"{rng.randint(1, 11)}:{rng.randrange(60):02} {rng.choice(('AM', 'PM'))}",
+    }
+
+
+@regular
+def orders(rng, row, rows):
+    price, count, tax = round(rng.uniform(20, 400), 2), rng.randint(1, 9), rng.randint(1, 60)
+    total = round(price * count, 2)
+    return {"id": row, "price": price, "qty": count, "net": total, "tax": tax, "due": total + tax}
+
+
+@regular
+def places(rng, row, rows):
+    lat, lon = f"{rng.uniform(41, 42):.5f}", f"{rng.uniform(-88, -87):.5f}"
+    return {"name": word(row), "lat": lat, "lon": lon, "point": f"({lat}, {lon})"}
+
+
+@regular
+def accounts(rng, row, rows):
+    is_debit, sum_ = rng.random() < 0.6, f"{rng.uniform(3, 900):.2f}"
+    return {
+        "day": day(row // 3),
+        "debit": sum_ if is_debit else None,
+        "credit": None if is_debit else sum_,
+        "balance": f"{rng.uniform(-900, 4000):.2f}",
+    }
+
+
+@regular
+def reports(rng, row, rows):
+    item, source = divmod(row, 7)
+    times = {name: f"T{Random(f'{name}{item}').randrange(9000)}" for name in "abc"}
+    return {"flight": f"ZX{item}", "site": word("site", source), **times}

@@ -1,0 +1,34 @@
+"""Published tables hold few errors, so `thorough` must change the meaning of little."""
+
+import pytest
+
+from benchmarks.corpus import DRASTIC, applied_changes, effect_of
+from scrubgym.cleaner import Cleaning
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "effect"),
+    [
+        ("N/A", None, "style"),
+        ("1,200", "1200", "style"),
+        ("NEW-YORK", "New York", "style"),
+        ("3/4/2021", "2021-03-04", "style"),
+        ("Lisbno", "Lisbon", "respelt"),
+        ("Against", "For", "unlike"),
+        ("0.5", "500", "number"),
+        (None, "Ann", "filled"),
+        ("999", None, "blanked"),
+    ],
+)
+def test_a_change_is_classed_by_its_two_texts(old, new, effect):
+    assert effect_of(old, new) == effect
+
+
+def test_few_published_tables_are_changed_drastically(corpus):
+    paths = [p for p in sorted(corpus.glob("train/*.csv")) if p.stat().st_size < 40_000][::2]
+    drastic = set()
+    for path in paths:
+        cleaning = Cleaning(path)
+        cleaning.repair("thorough")
+        drastic |= {c.table for c in applied_changes(path.stem, cleaning) if c.effect in DRASTIC}
+    assert len(paths) >= 16 and len(drastic) <= len(paths) / 8
