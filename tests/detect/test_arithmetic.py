@@ -1,9 +1,9 @@
 import pytest
 
+from refit.invented import amount, draw, word
 from scrubgym.detect import Kind
 from scrubgym.detect.equations import Equation, equations
 from tests.detect.planted import found, put, repaired, sure
-from refit.invented import amount, draw, word
 
 
 def orders(rng, row, rows):

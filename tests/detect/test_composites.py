@@ -1,5 +1,5 @@
-from tests.detect.planted import found, put, repaired
 from refit.invented import draw, word
+from tests.detect.planted import found, put, repaired
 
 
 def places(rng, row, rows):

@@ -2,11 +2,11 @@ from random import Random
 
 import polars as pl
 
+from refit.invented import amount, day, draw, word
 from scrubgym.cleaner import Cleaning
 from scrubgym.detect import Kind
 from scrubgym.table import Table
 from tests.detect.planted import found, put, repaired, sure
-from refit.invented import amount, day, draw, word
 
 
 def addresses(rng, row, rows):

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from refit.invented import day, word
 from scrubgym.table import Rules, Table
 from tests.detect.planted import found, put, repaired, sure
-from refit.invented import day, word
 
 ROWS = 60
 

@@ -54,7 +54,8 @@ def test_the_error_rate_is_that_of_the_table_before_any_repair():
 
 
 @pytest.mark.parametrize(
-    "spoil", [lambda text: text[::-1], lambda text: "".join(sorted(text)), lambda _: VISITS["phone"][0]]
+    "spoil",
+    [lambda text: text[::-1], lambda text: "".join(sorted(text)), lambda _: VISITS["phone"][0]],
 )
 def test_a_key_gives_back_a_reversed_garbled_or_foreign_text(spoil):
     dirty = put(VISITS, "town", {row: spoil(VISITS["town"][row]) for row in (20, 110, 205)})

@@ -1,6 +1,6 @@
+from refit.invented import day, draw, word
 from scrubgym.detect import Kind
 from tests.detect.planted import put, repaired, sure
-from refit.invented import day, draw, word
 
 
 def contacts(rng, row, rows):

@@ -116,7 +116,10 @@ RIGHT = {
     "a remark on a dose": (each("{} mg"), "200 mg twice daily"),
     "a remark in capitals": (WHOLE, "200 mg Per Day|250 mg At Night"),
     "a state in capitals": (each("Lake {}", SURNAMES[:15]), "RENO, NV"),
-    "a proper name": (each("friends of {}", cells("art|golf|jazz|rail|tea|chess")), "Town Band|RSPB"),
+    "a proper name": (
+        each("friends of {}", cells("art|golf|jazz|rail|tea|chess")),
+        "Town Band|RSPB",
+    ),
     "a guess in brackets": (cells("Leeds|York", 9), "[Leeds?]|(York)"),
     "a minus before the currency": (DOLLARS, "-$27.11"),
     "a rare town in a constant column": (["Basel"] * 40, "Genève"),

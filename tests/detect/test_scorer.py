@@ -47,5 +47,7 @@ def test_examples_are_labelled_by_the_truth():
     dirty, clean = (Table.of({"a": [*towns, typed, "Ireland"]}) for typed in ("Lisbno", "Lisbon"))
     examples, features, matrix = collect([Case("towns", dirty, clean)])
     assert {e.old: e.label for e in examples} == {"Lisbno": 1, "Ireland": 0}
-    listed = dict(zip((e.old for e in examples), matrix[:, features.index("old_frequency")], strict=True))
+    listed = dict(
+        zip((e.old for e in examples), matrix[:, features.index("old_frequency")], strict=True)
+    )
     assert listed["Lisbno"] == 0 < listed["Ireland"]

@@ -1,8 +1,8 @@
 import pytest
 
+from refit.invented import TIDY, draw
 from scrubgym.files import read_table
 from tests.detect.planted import sure
-from refit.invented import TIDY, draw
 
 
 @pytest.mark.parametrize("name", TIDY)

@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from refit.invented import amount, day, draw, word
 from scrubgym.ops import load_op
 from scrubgym.table import Table
 from tests.detect.planted import found, put
-from refit.invented import amount, day, draw, word
 
 pytestmark = pytest.mark.filterwarnings("error")
 ODD = [

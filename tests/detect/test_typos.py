@@ -4,9 +4,7 @@ from operator import ne
 from random import Random
 from string import ascii_lowercase
 
-from scrubgym.detect import SURE
-from scrubgym.table import Table
-from tests.detect.columns import cells, findings, repaired, survey
+from tests.detect.columns import cells, findings, repaired
 
 
 def confidence(found, old):
