@@ -224,14 +224,12 @@ def _repeat(state: InjectionState, kind: str, cause: str, copies: int) -> Damage
     scope = next((each for each in scopes(state) if _is_few(state, each, copies)), None)
     if scope is None:
         return Damage()
-    keys = [name for name, count in distinct.items() if count == len(table)]
-    key = ", ".join(map(identifier, keys[:1] or table.names))
     incident = Incident(
         kind,
         (),
         f"{scope.wording}, {cause}.",
         "SELECT count(*), count(DISTINCT row(*COLUMNS(* EXCLUDE (_row)))) FROM t",
-        f"DELETE FROM t WHERE _row NOT IN (SELECT min(_row) FROM t GROUP BY {key})",
+        "DELETE FROM t WHERE _row NOT IN (SELECT DISTINCT ON (* EXCLUDE _row) _row FROM t)",
         signs=("repeat an earlier row",),
     )
     originals = np.repeat(np.flatnonzero(scope.rows), copies)
