@@ -23,7 +23,8 @@ from scrubgym.table import Cell
 from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
 from scrubgym.table.numbers import denoised, read_number
-from scrubgym.truth.pairs import load_pair, score_pair
+from scrubgym.truth.grading.pairs import score_pair
+from scrubgym.truth.pairs import load_pair
 
 FIRST_ROW = 2
 """Verdicts count the header as row 1, and row ids count from 0."""

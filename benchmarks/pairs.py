@@ -18,7 +18,8 @@ from scrubgym.cli.display import print_table
 from scrubgym.files import read_table
 from scrubgym.files.typed import from_polars
 from scrubgym.table import Cell, Table
-from scrubgym.truth.pairs import PairScore, load_pair, pair_reading, score_pair
+from scrubgym.truth.grading.pairs import PairScore, pair_reading, score_pair
+from scrubgym.truth.pairs import load_pair
 
 # Its gaps are nearly all beyond recovery, so it is judged by its wrong fills and not by F1.
 HOLDING_BACK = "restaurant"

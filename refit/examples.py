@@ -20,7 +20,8 @@ from scrubgym.detect.scorer import feature_matrix
 from scrubgym.detect.survey import generate
 from scrubgym.files import read_table
 from scrubgym.table import Cell, Patch, Rules, Table
-from scrubgym.truth.pairs import load_pair, pair_reading
+from scrubgym.truth.grading.pairs import pair_reading
+from scrubgym.truth.pairs import load_pair
 
 _PER_BATCH = 25
 """The most candidates that one generator contributes for one column with a known truth."""

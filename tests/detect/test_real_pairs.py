@@ -4,7 +4,8 @@ import pytest
 
 from scrubgym.cleaner.cleaning import Cleaning
 from scrubgym.table.nulls import may_be_null
-from scrubgym.truth.pairs import load_pair, score_pair
+from scrubgym.truth.grading.pairs import score_pair
+from scrubgym.truth.pairs import load_pair
 
 FLOORS = {
     "hospital": (0.92, 0.9),

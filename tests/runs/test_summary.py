@@ -1,11 +1,11 @@
 import pytest
 
 from scrubgym.runs.statistics import mean_interval, pass_at, rate_interval
-from scrubgym.runs.summary import Score, summarise
+from scrubgym.runs.summary import Figures, summarise
 
 
 def score(agent, seed, reward, sample=0, failure=None):
-    return Score(("t", agent, seed, sample), "outcome", reward, reward > 0, 2, {}, failure)
+    return Figures(("t", agent, seed, sample), "outcome", reward, reward > 0, 2, {}, failure)
 
 
 def test_intervals_match_the_textbook():
@@ -30,7 +30,7 @@ def test_results_break_down_by_kind_and_by_table():
         ("roads", {"outcome": -1.0}),
     ]
     scores = [
-        Score(("t", "x", seed, 0), "classic", 9, False, 2, metrics, None, origin)
+        Figures(("t", "x", seed, 0), "classic", 9, False, 2, metrics, None, origin)
         for seed, (origin, metrics) in enumerate(episodes)
     ]
     [row] = summarise(scores, ["t"], ["x"])

@@ -10,7 +10,7 @@ import scrubgym
 from scrubgym.detect import Kind
 from scrubgym.seeds import Draw
 from scrubgym.truth.corruptions import OFFERED, UNOFFERED
-from scrubgym.truth.grader import count_wrong
+from scrubgym.truth.grading.cells import find_wrong
 from scrubgym.workbench import Workbench, word
 
 RATE = 0.004
@@ -31,9 +31,9 @@ def repaired_share(drawn, kinds=None):
         bench = Workbench(task.table, task.rules)
         while finding := next((f for f in bench.findings if not kinds or f.kind in kinds), None):
             after = bench.table.apply(finding.op.run(bench.table).patch)
-            harmless = count_wrong(truth, after) <= count_wrong(truth, bench.table)
+            harmless = find_wrong(truth, after).total <= find_wrong(truth, bench.table).total
             (bench.apply if harmless else bench.reject)(finding)
-        left += count_wrong(truth, bench.table)
+        left += find_wrong(truth, bench.table).total
     return 1 - left / sum(len(truth.faults) for _, truth in drawn)
 
 
@@ -45,7 +45,7 @@ def test_every_kind_has_a_corruption():
 def test_a_corruption_spoils_exactly_what_it_records(kind):
     for task, truth in instances(kind):
         assert {fault.kind for fault in truth.faults} == {kind}
-        assert count_wrong(truth, task.table) == len(truth.faults)
+        assert find_wrong(truth, task.table).total == len(truth.faults)
 
 
 @pytest.mark.parametrize("kind", OFFERED)
@@ -71,7 +71,7 @@ def test_an_unoffered_fault_is_repaired_by_value_without_knowing_its_rows(kind):
                 commands.add(f"replace {word(name)} {word(old)} {word(new)}")
         for command in commands:
             bench.do(command)
-        assert count_wrong(truth, bench.table) == 0
+        assert find_wrong(truth, bench.table).total == 0
 
 
 @pytest.mark.parametrize("kind", [*OFFERED, *UNOFFERED])

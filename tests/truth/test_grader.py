@@ -6,7 +6,7 @@ import pytest
 from scrubgym.ops.cells import SetCells
 from scrubgym.ops.rows import DropRows
 from scrubgym.table import Column, Table
-from scrubgym.truth.grader import Score, reading, score
+from scrubgym.truth.grading.cells import CellScore, WrongCells, reading, score_cells
 from scrubgym.truth.instance import Fault, Truth
 
 CLEAN = Table.of(
@@ -45,7 +45,7 @@ def scored(*ops, flags=()):
     table = DIRTY
     for op in ops:
         table = table.apply(op.run(table).patch)
-    return score(DIRTY, TRUTH, table, flags)
+    return score_cells(DIRTY, TRUTH, table, flags)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,10 @@ def scored(*ops, flags=()):
     ],
 )
 def test_wrong_cells_are_counted(ops, wrong):
-    assert scored(*ops) == Score(3, wrong)
+    result = scored(*ops)
+    assert (result.wrong_before, result.wrong_after) == (3, wrong)
+    repaired, missed, damaged, _ = result.breakdown()
+    assert (len(repaired) + len(missed), len(missed) + len(damaged)) == (3, wrong)
 
 
 @pytest.mark.parametrize(
@@ -91,8 +94,8 @@ def test_a_flag_does_not_excuse_dropping_its_row():
 def test_an_added_row_is_wrong_even_in_place_of_a_dropped_one():
     porto = [Column.of([cell]) for cell in CLEAN.row(1).values()]
     added = DIRTY.apply(DIRTY.addition(porto))
-    assert score(DIRTY, TRUTH, added).wrong_after == 4
-    assert score(DIRTY, TRUTH, added.apply(added.removal(np.array([1])))).wrong_after == 6
+    assert score_cells(DIRTY, TRUTH, added).wrong_after == 4
+    assert score_cells(DIRTY, TRUTH, added.apply(added.removal(np.array([1])))).wrong_after == 6
 
 
 @pytest.mark.parametrize(
@@ -109,7 +112,7 @@ def test_an_added_row_is_wrong_even_in_place_of_a_dropped_one():
     ],
 )
 def test_improvement_is_the_net_share_repaired(before, after, improvement, success):
-    result = Score(before, after)
+    result = CellScore(WrongCells({}, np.arange(before)), WrongCells({}, np.arange(after)), ())
     assert (result.improvement, result.success) == (pytest.approx(improvement), success)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 from scrubgym.sql import run_sql
 from scrubgym.table import Table
-from scrubgym.truth.incident_grader import grade_incidents
+from scrubgym.truth.grading.incidents import score_incidents
 from scrubgym.truth.instance import Fault, Incident, Truth
 
 CLEAN = {
@@ -37,7 +37,7 @@ TRUTH = Truth(
 
 
 def graded(sql):
-    return grade_incidents(DIRTY, TRUTH, run_sql(DIRTY, sql).table)
+    return score_incidents(DIRTY, TRUTH, run_sql(DIRTY, sql).table)
 
 
 @pytest.mark.parametrize(
@@ -85,8 +85,8 @@ def test_a_whole_repair_succeeds_and_is_reported_by_kind():
 
 def test_a_table_with_no_incident_must_be_left_alone():
     truth = replace(TRUTH, faults=(), incidents=())
-    untouched = grade_incidents(truth.clean, truth, truth.clean)
+    untouched = score_incidents(truth.clean, truth, truth.clean)
     assert (untouched.improvement, untouched.success) == (0, True)
     changed = run_sql(truth.clean, "UPDATE t SET zip = '0' WHERE _row = 0").table
-    damaged = grade_incidents(truth.clean, truth, changed)
+    damaged = score_incidents(truth.clean, truth, changed)
     assert (damaged.improvement, damaged.success) == (-1, False)

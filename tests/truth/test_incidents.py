@@ -10,7 +10,7 @@ from scrubgym.seeds import Draw
 from scrubgym.sql import run_sql
 from scrubgym.table import Table
 from scrubgym.truth.corruptions import INCIDENTS
-from scrubgym.truth.incident_grader import grade_incidents
+from scrubgym.truth.grading.incidents import score_incidents
 from scrubgym.truth.mining import Dependency, Equation, Inequality, PowerLaw, is_word, mine
 from scrubgym.truth.posing import SqlLevel, best_attempt, pose
 
@@ -101,8 +101,8 @@ def test_an_incident_is_shown_by_its_query_and_taken_back_by_its_repair(kind):
     (incident,) = truth.incidents
     shown = {cell for row in run_sql(task.table, incident.evidence).results[0].rows for cell in row}
     assert shown and (not incident.columns or not incident.signs or shown & set(incident.signs))
-    assert grade_incidents(task.table, truth, task.table).improvement == 0
-    assert grade_incidents(task.table, truth, repaired(task.table, truth)).improvement == 1
+    assert score_incidents(task.table, truth, task.table).improvement == 0
+    assert score_incidents(task.table, truth, repaired(task.table, truth)).improvement == 1
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -111,7 +111,7 @@ def test_stacked_incidents_are_taken_back_in_both_deliveries(seed):
     hit = [name for incident in truth.incidents for name in incident.columns]
     assert len(set(hit)) < len(hit)
     assert not set(task.table.ids.tolist()) & set(truth.delivery.ids.tolist())
-    score = grade_incidents(truth.delivery, truth, repaired(truth.delivery, truth))
+    score = score_incidents(truth.delivery, truth, repaired(truth.delivery, truth))
     assert [each.share for each in score.restored] == [1] * 7 and not score.damaged
     assert repaired(task.table, truth)["permit"].cells() == truth.clean["permit"].cells()
 
@@ -120,7 +120,7 @@ def test_a_measurement_in_another_unit_is_written_like_the_others():
     task, truth = instance(["other_unit"], mined("permit", "acres", "area"))
     (edit,) = truth.clean.diff(task.table).edits
     assert all(13 <= len(text) <= 16 and text[-1] != "0" for text in edit.new.values)
-    assert grade_incidents(task.table, truth, repaired(task.table, truth)).improvement == 1
+    assert score_incidents(task.table, truth, repaired(task.table, truth)).improvement == 1
 
 
 @pytest.mark.parametrize(

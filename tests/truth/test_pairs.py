@@ -3,7 +3,8 @@ import pytest
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.table import Column, Table
-from scrubgym.truth.pairs import load_pair, score_pair
+from scrubgym.truth.grading.pairs import score_pair
+from scrubgym.truth.pairs import load_pair
 
 CLEAN = Table.of({"a": ["x", "y", "z", "w"], "b": ["1", "2", None, "4"]})
 DIRTY = Table.of({"a": ["xx", "yy", "zz", "w"], "b": ["1.0", " 2", "N/A", "40"]})

@@ -18,7 +18,7 @@ from scrubgym.seeds import Draw
 from scrubgym.table import Table
 from scrubgym.table.scalars import Scalar
 from scrubgym.table.schema import Schema
-from scrubgym.truth.classic.grader import Tally, tally
+from scrubgym.truth.grading.schema import SchemaScore, score_schema
 from scrubgym.truth.instance import Task, Truth
 
 MAX_VALUE_CHARS = 200
@@ -109,8 +109,8 @@ class ClassicEpisode(Episode[ActionT]):
                 summaries.append(patch.summary())
         return table, ", ".join(summaries) or "nothing changed"
 
-    def tally(self) -> Tally:
-        return tally(self.validator, self.task.table, self.truth, self.table)
+    def score(self) -> SchemaScore:
+        return score_schema(self.validator, self.task.table, self.truth, self.table)
 
 
 def preset(

@@ -12,8 +12,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 from scrubgym.actions import find_object, split_thinking
 from scrubgym.table import Cell, Table
 from scrubgym.table.column import Indices
-from scrubgym.truth.grader import mismatches
-from scrubgym.truth.pairs import pair_reading
+from scrubgym.truth.grading.score import Score, Spots
 from scrubgym.wording import counted
 
 if TYPE_CHECKING:
@@ -25,10 +24,6 @@ ClassicT = TypeVar("ClassicT", bound="ClassicEpisode[Any]")
 
 Region = tuple[str | None, Indices | Sequence[int]]
 """Cells, as a column and row ids. With no column, whole rows."""
-Spot = tuple[int | None, str | None]
-"""A row id and a column. With no column it is a whole row, and with no row a whole column."""
-Judged = list[tuple[Spot, str | None]]
-"""Spots, each with its kind of fault if that is known."""
 
 ENTRIES_LISTED = 100
 
@@ -171,49 +166,39 @@ class View(Generic[EpisodeT]):
     def verdict(self) -> Verdict:
         return Verdict()
 
-    def group(self, judged: Judged, tables: Sequence[Table] = ()) -> Group:
+    def group(self, spots: Spots, tables: Sequence[Table] = (), added_cells: int = 0) -> Group:
         """Counts and lists spots.
 
         `tables` are the dirty, the final and the clean one; by default the episode's own.
         """
         episode = self.episode
         dirty, final, clean = tables or (episode.task.table, episode.table, episode.truth.clean)
-        ordered = sorted(judged, key=lambda item: (item[0][0] or 0, item[0][1] or ""))
+        ordered = sorted(spots.items(), key=lambda item: (item[0][0] or 0, item[0][1] or ""))
         entries = []
         for (row, column), kind in ordered[:ENTRIES_LISTED]:
             was, now, right = (_text_at(table, row, column) for table in (dirty, final, clean))
             number = None if row is None else row + self.first_row
             removed = row is not None and row not in final.ids
             entries.append(Entry(number, column, kind, was, now, right, removed))
-        rows = sum(column is None for (_, column), _ in judged)
-        columns = sum(row is None for (row, _), _ in judged)
-        counts = {"cell": len(judged) - rows - columns, "row": rows, "column": columns}
+        rows = sum(column is None for _, column in spots)
+        columns = sum(row is None for row, _ in spots)
+        total = len(spots) + added_cells
+        counts = {"cell": total - rows - columns, "row": rows, "column": columns}
         amount = " and ".join(counted(n, noun, ",") for noun, n in counts.items() if n)
-        return Group(len(judged), amount or "0 cells", entries)
+        return Group(total, amount or "0 cells", entries)
 
-    def verdict_of(self, judged: Mapping[str, Judged], tables: Sequence[Table] = ()) -> Verdict:
-        """The verdict that lists and marks these spots, by group."""
-        marks: dict[str, list[Region]] = {}
-        for name, spots in judged.items():
+    def verdict_of(self, score: Score, tables: Sequence[Table] = ()) -> Verdict:
+        """The verdict that lists and marks the spots behind a grader's score."""
+        repaired, missed, damaged, added_cells = score.breakdown()
+        groups, marks = {}, {}
+        for name, spots in (("repaired", repaired), ("missed", missed), ("damaged", damaged)):
             rows: dict[str | None, list[int]] = {}
-            for (row, column), _ in spots:
+            for row, column in spots:
                 ids = self.episode.table.ids.tolist() if row is None else [row]
                 rows.setdefault(column, []).extend(ids)
             marks[name] = list(rows.items())
-        return Verdict({name: self.group(spots, tables) for name, spots in judged.items()}, marks)
-
-    def pair_verdict(self) -> Verdict:
-        """The cells that the grader of a real pair counts as repaired, missed and damaged."""
-        episode, clean = self.episode, self.episode.truth.clean
-        judged: dict[str, Judged] = {"repaired": [], "missed": [], "damaged": []}
-        for name in clean.names:
-            was = mismatches(clean, episode.task.table, name, pair_reading)
-            now = mismatches(clean, episode.table, name, pair_reading)
-            for spots, mask in zip(
-                judged.values(), (was & ~now, was & now, now & ~was), strict=True
-            ):
-                spots += [((row, name), None) for row in clean.ids[mask].tolist()]
-        return self.verdict_of(judged)
+            groups[name] = self.group(spots, tables, added_cells if name == "damaged" else 0)
+        return Verdict(groups, marks)
 
 
 def _text_at(table: Table, row: int | None, column: str | None) -> Cell:
@@ -240,15 +225,7 @@ class ClassicView(View[ClassicT]):
         return [Printout(self.episode.result)]
 
     def verdict(self) -> Verdict:
-        tally = self.episode.tally()
-        judged: dict[str, Judged] = {"repaired": [], "missed": []}
-        for fault, gone in tally.judged:
-            spot = (fault.row if fault.row >= 0 else None, fault.column)
-            judged["repaired" if gone else "missed"].append((spot, fault.kind))
-        judged["damaged"] = [
-            ((row, name), None) for name, rows in tally.damaged_rows.items() for row in rows
-        ]
-        return self.verdict_of(judged)
+        return self.verdict_of(self.episode.score())
 
     def advice(self, **narrowed: Any) -> Any:
         """What the heuristic would do if the observation had these fields."""

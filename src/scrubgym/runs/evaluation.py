@@ -20,7 +20,7 @@ from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.plan import Plan
 from scrubgym.runs.rollout import Rollout, follow, rollout
 from scrubgym.runs.roster import BUILT_IN, ORACLE, check_name, is_model, load_agent
-from scrubgym.runs.summary import Key, Row, Score, summarise
+from scrubgym.runs.summary import Figures, Key, Row, summarise
 from scrubgym.runs.trace import Trace
 from scrubgym.runs.workers import Workers
 
@@ -55,7 +55,7 @@ def evaluate(
     plan = _pinned(plan, presets)
     folder, total = RunFolder(out), plan.episode_count
     with folder.recording(plan) as store:
-        stored = (Score.of(trace) for trace in folder.traces())
+        stored = (Figures.of(trace) for trace in folder.traces())
         scores = {score.key: score for score in stored if score.failure is None}
         schedule = _follow_curriculum if plan.curriculum else _sweep
         # A curriculum picks each job from the results so far, so its jobs cannot run side by side.
@@ -113,7 +113,9 @@ def _first_instance(plan: Plan, preset: Preset) -> str:
         return f"{preset.version}:{env.identity.content_hash}"
 
 
-def _sweep(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]) -> Iterator[_Job]:
+def _sweep(
+    plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Figures]
+) -> Iterator[_Job]:
     """Scripted agents take turns on a few seeds, while those instances are still cached.
 
     A model plays all its tasks before the next is loaded.
@@ -130,7 +132,7 @@ def _sweep(plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score])
 
 
 def _follow_curriculum(
-    plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Score]
+    plan: Plan, presets: Mapping[str, Preset], done: Mapping[Key, Figures]
 ) -> Iterator[_Job]:
     for agent in plan.agents:
         curriculum = Curriculum(list(presets))
@@ -145,14 +147,14 @@ def _follow_curriculum(
 
 
 def _missing(
-    plan: Plan, task: str, agent: str, seeds: Iterable[int], done: Mapping[Key, Score]
+    plan: Plan, task: str, agent: str, seeds: Iterable[int], done: Mapping[Key, Figures]
 ) -> Iterator[_Job]:
     wanted = ((seed, sample) for seed in seeds for sample in range(plan.samples))
     if episodes := tuple(episode for episode in wanted if (task, agent, *episode) not in done):
         yield _Job(plan, plan.sources[list(plan.instances).index(task)], task, agent, episodes)
 
 
-def _play(evaluation: UUID, job: _Job) -> Iterator[tuple[str, Score]]:
+def _play(evaluation: UUID, job: _Job) -> Iterator[tuple[str, Figures]]:
     plan, split = job.plan, job.plan.split
     preset = _preset(job.source, plan.files.get(job.task), evaluation)
     traces: Iterable[Trace]
@@ -173,7 +175,7 @@ def _play(evaluation: UUID, job: _Job) -> Iterator[tuple[str, Score]]:
         else:
             traces = rollout(episodes, load_agent(job.agent, preset))
     for trace in traces:
-        yield trace.model_dump_json(), Score.of(trace)
+        yield trace.model_dump_json(), Figures.of(trace)
 
 
 @cached(LRUCache(1), key=lambda name, _, evaluation: (name, evaluation), condition=Condition())

@@ -19,7 +19,7 @@ _SHARE = "share/"
 
 
 @dataclass(frozen=True)
-class Score:
+class Figures:
     """The little of a trace that a summary needs."""
 
     key: Key
@@ -38,7 +38,7 @@ class Score:
         return self.metrics.get("outcome", self.total_reward)
 
     @classmethod
-    def of(cls, trace: Trace) -> "Score":
+    def of(cls, trace: Trace) -> "Figures":
         key = (trace.task, trace.agent, trace.seed, trace.sample)
         figures = trace.total_reward, trace.success, len(trace.steps), trace.metrics
         return cls(
@@ -98,17 +98,17 @@ class Row(BaseModel):
     """False for a task on one table, whose test instances share their rows with train's."""
 
 
-_BySeed = Mapping[int, Sequence[Score]]
+_BySeed = Mapping[int, Sequence[Figures]]
 
 
 def summarise(
-    scores: Iterable[Score],
+    scores: Iterable[Figures],
     tasks: Sequence[str],
     agents: Sequence[str],
     not_held_out: Collection[str] = (),
 ) -> list[Row]:
     """The same rows, to the last digit, in whatever order the episodes ended."""
-    played: dict[tuple[str, str], list[Score]] = defaultdict(list)
+    played: dict[tuple[str, str], list[Figures]] = defaultdict(list)
     for score in sorted(scores, key=lambda score: score.key):
         played[score.key[:2]].append(score)
     rows = []
@@ -122,8 +122,8 @@ def summarise(
     return rows
 
 
-def _by_seed(scores: Iterable[Score]) -> _BySeed:
-    seeds: dict[int, list[Score]] = defaultdict(list)
+def _by_seed(scores: Iterable[Figures]) -> _BySeed:
+    seeds: dict[int, list[Figures]] = defaultdict(list)
     for score in scores:
         if score.failure is None:
             seeds[score.key[2]].append(score)
@@ -136,7 +136,7 @@ def _means(seeds: _BySeed, figure: str) -> dict[int, float]:
 
 
 def _breakdown(
-    seeds: _BySeed, figures: Callable[[Score], Mapping[str, float]]
+    seeds: _BySeed, figures: Callable[[Figures], Mapping[str, float]]
 ) -> dict[str, Estimate]:
     """The mean of each named figure, over the seeds whose episodes have it."""
     values: dict[str, dict[int, list[float]]] = defaultdict(lambda: defaultdict(list))
@@ -153,16 +153,16 @@ def _breakdown(
     return estimates
 
 
-def _shares(score: Score) -> dict[str, float]:
+def _shares(score: Figures) -> dict[str, float]:
     metrics = score.metrics.items()
     return {name.removeprefix(_SHARE): x for name, x in metrics if name.startswith(_SHARE)}
 
 
-def _outcome_of_origin(score: Score) -> dict[str, float]:
+def _outcome_of_origin(score: Figures) -> dict[str, float]:
     return {} if score.origin is None else {score.origin: score.outcome}
 
 
-def _row(played: Sequence[Score], seeds: _BySeed) -> Row:
+def _row(played: Sequence[Figures], seeds: _BySeed) -> Row:
     scored = [score for samples in seeds.values() for score in samples]
     task, agent, *_ = played[0].key
     counts = Row(

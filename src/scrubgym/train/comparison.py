@@ -11,7 +11,7 @@ from scrubgym.runs.evaluation import evaluate
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.plan import Plan
 from scrubgym.runs.roster import BUILT_IN, ORACLE
-from scrubgym.runs.summary import Row, Score, summarise
+from scrubgym.runs.summary import Figures, Row, summarise
 from scrubgym.runs.workers import Workers
 from scrubgym.train.config import Config
 from scrubgym.train.phase import Bars
@@ -35,7 +35,9 @@ def compare(
     """The adapters are loaded from their folders, as a user's would be."""
     settings = config.evaluation
 
-    def play(title: str, agents: Sequence[str], seeds: int, temperature: float) -> Iterator[Score]:
+    def play(
+        title: str, agents: Sequence[str], seeds: int, temperature: float
+    ) -> Iterator[Figures]:
         folder, limit = RunFolder(out / "eval" / f"{title}-{temperature:g}"), reply_limit
         if folder.traces_path.exists():
             limit = folder.plan().max_tokens
@@ -49,7 +51,7 @@ def compare(
         )
         with bars(f"test episodes, {title}, temperature {temperature:g}") as progress:
             evaluate(plan, folder.path, workers, progress)
-        return map(Score.of, folder.traces())
+        return map(Figures.of, folder.traces())
 
     if not settings.episodes:
         return Comparison()
@@ -75,7 +77,7 @@ def compare(
     return Comparison(rows=rows)
 
 
-def _pooled(score: Score, tasks: Sequence[str]) -> Score:
+def _pooled(score: Figures, tasks: Sequence[str]) -> Figures:
     """One seed gives unrelated instances of different tasks, so each stays a unit of its own."""
     task, agent, seed, sample = score.key
     return replace(score, key=(POOLED, agent, seed * len(tasks) + tasks.index(task), sample))

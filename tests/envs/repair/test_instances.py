@@ -12,10 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scrubgym
-from scrubgym.envs.repair.levels import LEVELS
+from scrubgym.envs.repair.presets import LEVELS
 from scrubgym.ops import load_op
 from scrubgym.seeds import Draw
-from scrubgym.truth.grader import count_wrong
+from scrubgym.truth.grading.cells import find_wrong
 from scrubgym.workbench import Workbench
 
 SEEDS = {"repair_easy": 200, "repair_medium": 40, "repair_hard": 10}
@@ -66,7 +66,7 @@ def test_a_level_has_its_rows_and_its_number_of_kinds(level):
 @every_level
 def test_the_faults_on_record_are_all_that_is_wrong(level):
     for task, truth in instances(level):
-        assert count_wrong(truth, task.table) == len(truth.faults)
+        assert find_wrong(truth, task.table).total == len(truth.faults)
 
 
 @every_level
@@ -83,7 +83,8 @@ def test_about_one_instance_in_twenty_is_already_clean():
 @pytest.mark.parametrize("level", ["repair_medium", "repair_hard"])
 def test_about_a_quarter_of_the_findings_are_harmful(level):
     harmful = [
-        count_wrong(truth, task.table.apply(finding.op.run(task.table).patch)) > len(truth.faults)
+        find_wrong(truth, task.table.apply(finding.op.run(task.table).patch)).total
+        > len(truth.faults)
         for task, truth in instances(level)
         for finding in Workbench(task.table, task.rules).findings
     ]

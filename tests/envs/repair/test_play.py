@@ -5,7 +5,7 @@ import pytest
 
 import scrubgym
 from scrubgym.envs.repair.episode import RepairEpisode
-from scrubgym.envs.repair.levels import LEVELS
+from scrubgym.envs.repair.presets import LEVELS
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import Draw
 from scrubgym.table import Table

@@ -78,8 +78,8 @@ class QualityEpisode(ClassicEpisode[QualityAction]):
         )
 
     def grade(self) -> Grade:
-        tally, scores = self.tally(), {"quality": self._quality(), "score": self._score()}
-        return Grade(tally.improvement, self._passes(), tally.metrics() | scores)
+        result, scores = self.score(), {"quality": self._quality(), "score": self._score()}
+        return Grade(result.improvement, self._passes(), result.metrics | scores)
 
     def _quality(self) -> float:
         return rewards.quality(rewards.count_faults(self.findings), *self.table.shape)

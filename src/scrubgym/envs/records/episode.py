@@ -88,9 +88,9 @@ class RecordsEpisode(ClassicEpisode[RecordsAction]):
         )
 
     def grade(self) -> Grade:
-        tally = self.tally()
-        success = round(tally.improvement, 9) >= SUCCESS
-        return Grade(tally.improvement, success, tally.metrics() | {"score": self._score})
+        result = self.score()
+        success = round(result.improvement, 9) >= SUCCESS
+        return Grade(result.improvement, success, result.metrics | {"score": self._score})
 
     def settle(self, grade: Grade) -> Components:
         return final_terms(self._score, self.steps, self.task.budget)

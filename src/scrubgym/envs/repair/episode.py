@@ -7,14 +7,12 @@ from scrubgym.actions import Action, Command
 from scrubgym.agents.base import Policy
 from scrubgym.detect import VERSION
 from scrubgym.envs.episode import Episode, Grade, Move, Script
-from scrubgym.envs.repair.oracle import oracle
-from scrubgym.envs.repair.policies import POLICIES
-from scrubgym.envs.repair.probes import PROBES
-from scrubgym.envs.repair.view import PairView, RepairView
+from scrubgym.envs.repair.agents import POLICIES, PROBES, oracle
+from scrubgym.envs.repair.view import RepairView
 from scrubgym.table import Table
-from scrubgym.truth.grader import Score, score, shares_restored
+from scrubgym.truth.grading.cells import CellScore, score_cells
+from scrubgym.truth.grading.pairs import score_pair
 from scrubgym.truth.instance import Task, Truth
-from scrubgym.truth.pairs import score_pair
 from scrubgym.workbench import INSTRUCTIONS, Workbench, WorkbenchObservation
 
 
@@ -28,7 +26,7 @@ class RepairEpisode(Episode[Command]):
     probes: ClassVar[Mapping[str, Script]] = PROBES
     padding = "rows 0"
     detectors = VERSION
-    view: ClassVar[type[RepairView]] = RepairView
+    view = RepairView
 
     def __init__(self, task: Task, truth: Truth) -> None:
         super().__init__(task, truth)
@@ -49,16 +47,13 @@ class RepairEpisode(Episode[Command]):
     def observe(self) -> WorkbenchObservation:
         return self.bench.observe(self.budget_left)
 
-    def score(self, table: Table) -> Score:
+    def score(self, table: Table) -> CellScore:
         """What a state of the table would earn."""
-        return score(self.task.table, self.truth, table, self.bench.flags)
+        return score_cells(self.task.table, self.truth, table, self.bench.flags)
 
     def grade(self) -> Grade:
         result = self.score(self.table)
-        metrics = dict(result.metrics)
-        if self.truth.faults:
-            metrics |= shares_restored(self.truth, self.table, self.bench.flags)
-        return Grade(result.improvement, result.success, metrics)
+        return Grade(result.improvement, result.success, result.metrics)
 
     def oracle(self) -> Iterator[Action]:
         return oracle(self.bench, self.truth, self.score, self.budget_left)
@@ -67,7 +62,5 @@ class RepairEpisode(Episode[Command]):
 class PairEpisode(RepairEpisode):
     """Nothing records which of a real pair's faults can be recovered, so flags are neutral."""
 
-    view = PairView
-
-    def score(self, table: Table) -> Score:
+    def score(self, table: Table) -> CellScore:
         return score_pair(self.task.table, self.truth.clean, table)

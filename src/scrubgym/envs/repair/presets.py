@@ -9,12 +9,12 @@ from pathlib import Path
 
 from scrubgym.envs.episode import Preset
 from scrubgym.envs.repair.episode import PairEpisode, RepairEpisode
-from scrubgym.envs.repair.levels import LEVELS, find_level, varied
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import read_table
 from scrubgym.seeds import Draw
 from scrubgym.table import Table
 from scrubgym.truth.corpus import Corpus
+from scrubgym.truth.corruptions import find_corruption
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.domains import BY_SPLIT, find_domain
 from scrubgym.truth.injection import Level, NoPlace, inject_errors
@@ -22,10 +22,69 @@ from scrubgym.truth.instance import Task, Truth
 from scrubgym.truth.own_table import FEWEST_ROWS, excerpt, with_real_nulls
 from scrubgym.truth.pairs import load_pair
 
+# A version of a task names its kinds, so that registering another changes no instance.
+_VERSION_1 = partial(
+    Level,
+    offered=(
+        "disguised_null", "text_form", "encoding", "number_form", "unit_mix", "date_form", "typo",
+        "dependency", "derivable", "source_conflict", "misplaced", "duplicate", "impossible",
+    ),
+    unoffered=("stated_default", "alias", "spelled_number"),
+)  # fmt: skip
+
+LEVELS = {
+    "repair_easy": _VERSION_1(
+        rows=60, kinds=(2, 3), rate=0.025, decoys=(0, 2), budget=12, unoffered_kinds=0.3
+    ),
+    "repair_medium": _VERSION_1(
+        rows=200, kinds=(4, 6), rate=0.02, decoys=(2, 3), budget=25, unoffered_kinds=0.7
+    ),
+    "repair_hard": _VERSION_1(
+        rows=1000, kinds=(8, 10), rate=0.02, decoys=(4, 6), budget=50, hidden=0.3
+    ),
+}
+
+_ROWS = range(20, 100_001)
+_HIGHEST_RATE = 0.3
+_STEPS_PER_KIND = 4
 _ATTEMPTS = 30
 _CORPUS_COLUMNS = 12
 _PAIR_BRIEF = "A real table with errors. Keep every row."
 _PAIR_STEPS, _PAIR_STEPS_PER_COLUMN = 20, 5
+
+
+def _find_level(task: str | None) -> Level:
+    if task not in LEVELS:
+        raise ScrubgymError(f"{task!r} is not a level of repair; use one of {', '.join(LEVELS)}")
+    return LEVELS[task]
+
+
+def _varied(
+    level: Level, rows: int | None, kinds: int | Sequence[str] | None, rate: float | None
+) -> Level:
+    """`kinds` is a number of fault kinds, or their names. The budget grows to fit them."""
+    if rows is not None:
+        if type(rows) is not int or rows not in _ROWS:
+            raise ScrubgymError(f"rows must be a whole number from {_ROWS[0]} to {_ROWS[-1]:,}")
+        level = replace(level, rows=rows)
+    if rate is not None:
+        if not isinstance(rate, int | float) or not 0 < rate <= _HIGHEST_RATE:
+            raise ScrubgymError(f"rate is a share of the cells, above 0 and up to {_HIGHEST_RATE}")
+        level = replace(level, rate=rate)
+    if kinds is None:
+        return level
+    named: tuple[str, ...] = ()
+    if isinstance(kinds, str | list | tuple) and kinds:
+        listed = [kinds] if isinstance(kinds, str) else kinds
+        for kind in listed:
+            find_corruption(kind)
+        named = tuple(dict.fromkeys(map(str, listed)))
+        kinds = len(named)
+    elif type(kinds) is not int or not 1 <= kinds <= len(level.offered):
+        most = len(level.offered)
+        raise ScrubgymError(f"kinds is a number from 1 to {most}, or a list of fault kinds")
+    budget = max(level.budget, _STEPS_PER_KIND * kinds)
+    return replace(level, kinds=(kinds, kinds), named=named, budget=budget)
 
 
 def _generate(level: Level, domains: Mapping[str, Domain] | None, draw: Draw) -> tuple[Task, Truth]:
@@ -68,7 +127,7 @@ def varied_preset(
     """A level with other parameters. They are part of its id, and so of its seeds."""
     if unknown:
         raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use rows, kinds, rate or domain")
-    level = varied(find_level(task), rows, kinds, rate)
+    level = _varied(_find_level(task), rows, kinds, rate)
     kinds = "+".join(level.named) or kinds
     return _generated(_id(task, rows=rows, kinds=kinds, rate=rate, domain=domain), level, domain)
 
@@ -99,7 +158,7 @@ def _pose_pair(dirty: Table, clean: Table, budget: int, draw: Draw) -> tuple[Tas
 
 def table_preset(file: Path, task: str | None = None) -> Preset:
     """A clean table, corrupted for each seed as at the level `task`, named after the file."""
-    level = find_level(task or "repair_medium")
+    level = _find_level(task or "repair_medium")
     table = with_real_nulls(read_table(file)[0])
     if len(table) < FEWEST_ROWS:
         raise ScrubgymError(f"{file} has {len(table)} rows; a task needs at least {FEWEST_ROWS}")
@@ -128,7 +187,7 @@ def corpus_preset(
     if unknown:
         raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use rows, kinds or rate")
     task = task or "repair_medium"
-    level = varied(find_level(task), rows, kinds, rate)
+    level = _varied(_find_level(task), rows, kinds, rate)
     level = replace(level, budget=level.budget + _CORPUS_COLUMNS)
     return Preset(
         _id(task, rows=rows, kinds="+".join(level.named) or kinds, rate=rate),

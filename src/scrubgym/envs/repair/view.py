@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from scrubgym.actions import find_command
-from scrubgym.envs.view import Controls, Input, Printout, Region, Spot, Suggestion, Verdict, View
-from scrubgym.table import Table
-from scrubgym.truth.grader import Flags, find_wrong
+from scrubgym.envs.view import Controls, Input, Printout, Region, Suggestion, Verdict, View
 from scrubgym.workbench.commands import FORMS
 
 if TYPE_CHECKING:
@@ -54,21 +52,4 @@ class RepairView(View["RepairEpisode"]):
         return [Printout(self.episode.bench.result)]
 
     def verdict(self) -> Verdict:
-        episode = self.episode
-        before = self._wrong(episode.task.table, ())
-        after = self._wrong(episode.table, episode.bench.flags)
-        kinds: dict[Spot, str] = {(f.row, f.column): f.kind for f in episode.truth.faults}
-        groups = {"repaired": before - after, "missed": before & after, "damaged": after - before}
-        return self.verdict_of(
-            {name: [(spot, kinds.get(spot)) for spot in spots] for name, spots in groups.items()}
-        )
-
-    def _wrong(self, table: Table, flags: Flags) -> set[Spot]:
-        cells, surplus = find_wrong(self.episode.truth, table, flags)
-        spots: set[Spot] = {(row, name) for name, rows in cells.items() for row in rows.tolist()}
-        return spots | {(row, None) for row in surplus.tolist()}
-
-
-class PairView(RepairView):
-    def verdict(self) -> Verdict:
-        return self.pair_verdict()
+        return self.verdict_of(self.episode.score(self.episode.table))

@@ -12,9 +12,9 @@ from scrubgym.envs.sql.policies import POLICIES
 from scrubgym.envs.sql.probes import PROBES
 from scrubgym.envs.sql.view import SqlPairView, SqlView
 from scrubgym.table import Table
-from scrubgym.truth.incident_grader import IncidentScore, grade_incidents
+from scrubgym.truth.grading.incidents import IncidentScore, score_incidents
+from scrubgym.truth.grading.pairs import score_pair
 from scrubgym.truth.instance import Task, Truth
-from scrubgym.truth.pairs import score_pair
 from scrubgym.workbench.sql import SqlBench, SqlObservation
 
 # A small model pays for every token of these on every batch.
@@ -102,7 +102,7 @@ class SqlEpisode(Episode[Command]):
     def score(self) -> IncidentScore:
         """What submitting now would earn, incident by incident."""
         dirty, final, _ = self.graded()
-        return grade_incidents(dirty, self.truth, final)
+        return score_incidents(dirty, self.truth, final)
 
     def grade(self) -> Grade:
         score = self.score()

@@ -5,16 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from scrubgym.actions import find_sql
-from scrubgym.envs.view import (
-    Controls,
-    IncidentReport,
-    Judged,
-    Printout,
-    Spot,
-    Verdict,
-    View,
-)
+from scrubgym.envs.view import Controls, IncidentReport, Printout, Verdict, View
 from scrubgym.sql import Result
+from scrubgym.truth.grading.pairs import score_pair
 from scrubgym.wording import counted
 
 if TYPE_CHECKING:
@@ -34,28 +27,14 @@ class SqlView(View["SqlEpisode"]):
     def verdict(self) -> Verdict:
         score, graded = self.episode.score(), self.episode.graded()
         tables = graded.dirty, graded.final, score.clean
-        incidents, kinds = [], dict[Spot, list[str]]()
-        wrong: set[Spot] = set()
+        incidents = []
         for incident in score.restored:
-            sides: dict[bool, Judged] = {True: [], False: []}
-            for spot, right in incident.cells.items():
-                sides[right].append((spot, incident.kind))
-                kinds.setdefault(spot, []).append(incident.kind)
-            wrong.update(spot for spot, _ in sides[False])
-            restored, missed = self.group(sides[True], tables), self.group(sides[False], tables)
+            restored = {spot: incident.kind for spot, right in incident.cells.items() if right}
+            missed = dict.fromkeys(incident.cells.keys() - restored.keys(), incident.kind)
             about = incident.kind, incident.columns, incident.description, incident.share
-            incidents.append(IncidentReport(*about, restored, missed))
-        judged: dict[str, Judged] = {"repaired": [], "missed": []}
-        for faulty, names in kinds.items():
-            judged["missed" if faulty in wrong else "repaired"].append((faulty, ", ".join(names)))
-        judged["damaged"] = [(spot, None) for spot in score.damaged_cells]
-        verdict = self.verdict_of(judged, tables)
-        # Cells of added rows and columns count too, though they have no place in the clean table.
-        amount = counted(score.damaged, "cell", ",")
-        damaged = replace(verdict.groups["damaged"], count=score.damaged, amount=amount)
-        verdict = replace(
-            verdict, groups={**verdict.groups, "damaged": damaged}, incidents=incidents
-        )
+            groups = self.group(restored, tables), self.group(missed, tables)
+            incidents.append(IncidentReport(*about, *groups))
+        verdict = replace(self.verdict_of(score, tables), incidents=incidents)
         if self.episode.truth.delivery is not None:
             note = "The steps were run again on rows that were kept hidden. Only those are graded."
             if graded.skipped:
@@ -68,7 +47,8 @@ class SqlView(View["SqlEpisode"]):
 
 class SqlPairView(SqlView):
     def verdict(self) -> Verdict:
-        return self.pair_verdict()
+        episode = self.episode
+        return self.verdict_of(score_pair(episode.task.table, episode.truth.clean, episode.table))
 
 
 def printout(result: Result) -> Printout:

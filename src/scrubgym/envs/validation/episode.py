@@ -114,8 +114,8 @@ class ValidationEpisode(ClassicEpisode[ValidationAction]):
         )
 
     def grade(self) -> Grade:
-        tally = self.tally()
-        return Grade(tally.improvement, tally.improvement == 1, tally.metrics())
+        result = self.score()
+        return Grade(result.improvement, result.improvement == 1, result.metrics)
 
     def _fix(self, error: Finding | None, row: int, verb: str, value: str) -> str | None:
         """Writes the value, or leaves the table as it is and says why."""

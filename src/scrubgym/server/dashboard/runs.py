@@ -17,7 +17,7 @@ from scrubgym.errors import Mistake, ScrubgymError, explain
 from scrubgym.runs.curves import Entry, Panel, panels, read_logs
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.roster import is_model
-from scrubgym.runs.summary import Key, Row, Score, summarise
+from scrubgym.runs.summary import Figures, Key, Row, summarise
 from scrubgym.runs.trace import Trace, TraceStep, locate_traces, trace_at
 
 router = APIRouter(prefix="/runs", tags=["Dashboard"])
@@ -70,7 +70,7 @@ class ReadTrace(Trace):
 
 
 class _Stored(NamedTuple):
-    score: Score
+    score: Figures
     path: Path
     offset: int
 
@@ -137,7 +137,7 @@ def summary(folder: Chosen) -> Run:
     )
 
 
-def _evaluation(folder: RunFolder, scores: list[Score]) -> tuple[bool, dict[str, Any]]:
+def _evaluation(folder: RunFolder, scores: list[Figures]) -> tuple[bool, dict[str, Any]]:
     """Whether the run is whole, and its own fields of `Run`."""
     plan = folder.plan()
     sources = zip(plan.instances, plan.sources, strict=False)
@@ -151,7 +151,7 @@ def _evaluation(folder: RunFolder, scores: list[Score]) -> tuple[bool, dict[str,
     }
 
 
-def _training(folder: RunFolder, scores: list[Score]) -> tuple[bool, dict[str, Any]]:
+def _training(folder: RunFolder, scores: list[Figures]) -> tuple[bool, dict[str, Any]]:
     rows = {}
     if (results := folder.path / "results.json").is_file():
         try:
@@ -226,5 +226,5 @@ def _stored_in(path: Path) -> dict[Key, _Stored]:
 @lru_cache(maxsize=32)
 def _read_index(path: Path, _size: int, _changed: int) -> dict[Key, _Stored]:
     """Each episode's last try, and where its line begins."""
-    stored = (_Stored(Score.of(trace), path, offset) for offset, trace in locate_traces(path))
+    stored = (_Stored(Figures.of(trace), path, offset) for offset, trace in locate_traces(path))
     return {entry.score.key: entry for entry in stored}

@@ -12,7 +12,7 @@ from scrubgym.table import Cell, Patch
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.numbers import numbers
 from scrubgym.truth.domain import Original
-from scrubgym.truth.grader import reading
+from scrubgym.truth.grading.cells import reading
 from scrubgym.truth.instance import Fault, Incident
 from scrubgym.truth.mining import MinedTable, mine
 from scrubgym.truth.structure import Structure

@@ -12,16 +12,13 @@ from rapidfuzz.distance import OSA
 
 from scrubgym.table import Cell, Column, Table
 from scrubgym.table.column import per_column
-from scrubgym.truth.grader import PASS_MARK, mismatches
+from scrubgym.truth.grading.score import PASS_MARK, Breakdown, Score, Spot, mismatches
 from scrubgym.truth.instance import Fault, Truth
 from scrubgym.truth.mining import is_word
 
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINE_DIGITS = 5e-9
 _WORD = re.compile(r"[^\W\d_]+")
-
-Place = tuple[int, str | None]
-"""A row's id and a column; with no column, the whole row."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +28,7 @@ class Restored:
     kind: str
     columns: tuple[str, ...]
     description: str
-    cells: Mapping[Place, bool]
+    cells: Mapping[Spot, bool]
     """Each cell that it hit, or row that it added, and whether that is now right."""
 
     @property
@@ -40,9 +37,9 @@ class Restored:
 
 
 @dataclass(frozen=True)
-class IncidentScore:
+class IncidentScore(Score):
     restored: tuple[Restored, ...]
-    damaged_cells: frozenset[Place]
+    damaged_cells: frozenset[Spot]
     """The cells that were right and no longer are, with all those of a wrongly deleted row."""
     added_cells: int
     """How many cells stand in rows or columns that should not be there."""
@@ -70,8 +67,24 @@ class IncidentScore:
         shares = {f"share/{incident.kind}": incident.share for incident in self.restored}
         return {"incidents": len(self.restored), "damaged": self.damaged, **shares}
 
+    def breakdown(self) -> Breakdown:
+        """A cell that two incidents hit is repaired only once it is right for both."""
+        kinds: dict[Spot, list[str]] = {}
+        wrong: set[Spot] = set()
+        for incident in self.restored:
+            for spot, is_right in incident.cells.items():
+                kinds.setdefault(spot, []).append(incident.kind)
+                if not is_right:
+                    wrong.add(spot)
+        return Breakdown(
+            repaired={spot: ", ".join(kinds[spot]) for spot in kinds.keys() - wrong},
+            missed={spot: ", ".join(kinds[spot]) for spot in wrong},
+            damaged=dict.fromkeys(self.damaged_cells),
+            added_cells=self.added_cells,
+        )
 
-def grade_incidents(dirty: Table, truth: Truth, final: Table) -> IncidentScore:
+
+def score_incidents(dirty: Table, truth: Truth, final: Table) -> IncidentScore:
     """Scores `final`, a later state of `dirty`: the task's table, or its hidden delivery."""
     clean = truth.clean if truth.clean_delivery is None else truth.clean_delivery
     graded = set(dirty.ids.tolist())
@@ -85,8 +98,8 @@ def grade_incidents(dirty: Table, truth: Truth, final: Table) -> IncidentScore:
     of_value = {incident.kind for incident in truth.incidents if not incident.of_form}
     # Once a number was computed anew, its old digits are more than an agent could know.
     as_text = faulty - {(fault.row, fault.column) for fault in faults if fault.kind in of_value}
-    wrong: set[Place] = set()
-    damaged: set[Place] = set()
+    wrong: set[Spot] = set()
+    damaged: set[Spot] = set()
     for name in clean.names:
         if name not in final.columns:
             damaged.update((row, name) for row in standing)

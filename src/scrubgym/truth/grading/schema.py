@@ -11,11 +11,12 @@ from scrubgym.detect.violations import Validator
 from scrubgym.table import Cell, Column, Table
 from scrubgym.table.numbers import plain_number
 from scrubgym.table.schema import NUMERIC
+from scrubgym.truth.grading.score import Breakdown, Score, Spot
 from scrubgym.truth.instance import Fault, Truth
 
 
 @dataclass(frozen=True)
-class Tally:
+class SchemaScore(Score):
     """Each kind of fault weighs the same, or one mistyped column would outweigh all the rest."""
 
     judged: list[tuple[Fault, bool]]
@@ -43,12 +44,22 @@ class Tally:
     def improvement(self) -> float:
         return fmean(map(fmean, self.mended.values())) - self.damaged / self.faults
 
+    @property
     def metrics(self) -> dict[str, float]:
         repaired = sum(gone for _, gone in self.judged)
         return {"faults": self.faults, "repaired": repaired, "damaged": self.damaged}
 
+    def breakdown(self) -> Breakdown:
+        repaired: dict[Spot, str] = {}
+        missed: dict[Spot, str] = {}
+        for fault, gone in self.judged:
+            spot = (fault.row if fault.row >= 0 else None, fault.column)
+            (repaired if gone else missed)[spot] = fault.kind
+        damaged = [(row, name) for name, rows in self.damaged_rows.items() for row in rows]
+        return Breakdown(repaired, missed, dict.fromkeys(damaged))
 
-def tally(validator: Validator, dirty: Table, truth: Truth, table: Table) -> Tally:
+
+def score_schema(validator: Validator, dirty: Table, truth: Truth, table: Table) -> SchemaScore:
     """A cell is right if it has its clean value. Keeping the rules is enough only if that is lost.
 
     The cells of a deleted row are wrong, and so are those of a column whose type was changed.
@@ -80,7 +91,7 @@ def tally(validator: Validator, dirty: Table, truth: Truth, table: Table) -> Tal
         for fault in faults[name]:
             judged.append((fault, fault.row not in (wrong if fault.recoverable else unlawful)))
         damaged[name] = wrong - {fault.row for fault in faults[name]}
-    return Tally(judged, damaged)
+    return SchemaScore(judged, damaged)
 
 
 def _texts(column: Column) -> NDArray[np.object_]:
