@@ -32,9 +32,9 @@ def test_version(cli):
     assert cli("--version").stdout == f"scrubgym {scrubgym.__version__}\n"
 
 
-def test_tasks_lists_all_five_environments(cli):
+def test_tasks_lists_every_environment(cli):
     listed = json.loads(cli("tasks", "--json").stdout)
-    environments = {"repair", "datacentric", "quality", "validation", "records"}
+    environments = {"sql", "repair", "datacentric", "quality", "validation", "records"}
     assert {task["env"] for task in listed} == environments
     table = cli("tasks").stdout
     assert all(task["max_steps"] > 0 and task["id"] in table for task in listed)

@@ -20,13 +20,15 @@ TASKS = sorted({preset.env: task for task, preset in reversed(presets().items())
 @pytest.mark.parametrize(("policy", "reward"), [("heuristic", None), ("random", "outcome")])
 def test_a_remote_episode_leaves_the_same_trace_as_a_local_one(server_url, task, policy, reward):
     local = scrubgym.make(task, reward=reward)
+    if (local.preset.env, policy) == ("sql", "heuristic"):
+        policy = "playbook"  # That heuristic reads the whole table, which is never sent.
     agent = Scripted(local.preset.episode.policies[policy])
     with connect(server_url, task, reward) as remote:
-        games = [Rollout(env, policy, 3, "test") for env in (local, remote)]
-        here, there = rollout(games, agent)
+        episodes = [Rollout(env, policy, 3, "test") for env in (local, remote)]
+        here, there = rollout(episodes, agent)
         assert remote.instructions == local.instructions
     assert there == here
-    assert games[1].last == games[0].last
+    assert episodes[1].last == episodes[0].last
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -34,8 +36,8 @@ def test_a_bad_action_is_refused_remotely_as_it_is_locally(server_url, task):
     local = scrubgym.make(task)
     bad = ["", None, {"action": "x"}, {"message": object()}, "\ud800", "x" * 2_000_000]
     with connect(f"{server_url}/envs/{local.preset.env}", task) as remote:
-        assert remote.reset(np.int64(1)) == local.reset(1)
         for action in bad:
+            assert remote.reset(np.int64(1)) == local.reset(1)
             step = remote.step(action)
             assert step.error
             assert step == local.step(action)

@@ -23,6 +23,8 @@ def export(
     from scrubgym.runs.folder import RunFolder
 
     folder = RunFolder(run)
+    if not folder.traces_path.is_file():
+        raise ScrubgymError(f"{run} is not a run folder: it has no {folder.traces_path.name}")
     if out.resolve() == folder.traces_path.resolve():
         raise ScrubgymError(f"{out} holds the run's own traces: choose another name")
     if agent is not None and agent not in (agents := folder.plan().agents):
