@@ -34,9 +34,7 @@ _WIDEST_BAND = 2.0
 _CODE_NAME = re.compile(r"(?i)(?:id|\bno|code?|\bcd|zip|fips|year|\byr|\bnum|\bnbr|key|\bfy)\b")
 _LOWER = re.compile(r"(?i)begin|start|lower|(?<![a-z])(?:min|low|from)(?:imum)?(?![a-z])")
 _UPPER = re.compile(r"(?i)total|upper|(?<![a-z])(?:max|high|end|tot)(?:imum)?(?![a-z])")
-_CLOCK = re.compile(r"[ T][0-9]{1,2}:.*")
-_DAY_PARTS = re.compile(r"[0-9]+|[A-Za-z]+")
-_MOJIBAKE = re.compile("[ÃÂ][^ -~]|â€|\ufffd")
+TIME_OF_DAY = re.compile(r"[ T][0-9]{1,2}:.*")
 _DAY_FORM = re.compile(r"(?:%[YbB]|%-?[dm]|[-/., ])+")
 
 
@@ -193,53 +191,19 @@ def _words() -> frozenset[str]:
 @lru_cache(maxsize=1 << 14)
 def split_day(text: str, form: str) -> tuple[date, str] | None:
     """The day that a text begins with in exactly this form, and the time of day that follows."""
-    written = _CLOCK.sub("", text)
+    written = TIME_OF_DAY.sub("", text)
     for moment, _, _ in readings(written):
         if moment.day and write_date(moment, form) == written:
             return moment.day, text[len(written) :]
     return None
 
 
-@per_column
-def oddities(column: Column) -> Indices:
-    """The positions of the cells that are out of their column's form as an incident leaves them:
-    in another case, a code of another width, a day in another format, or mojibake."""
-    values = column.values
-    odd = np.array([bool(_MOJIBAKE.search(value)) for value in values], dtype=bool)
-    text = "\n".join(values)
-    if not values:
-        return np.flatnonzero(odd)
-    forms: list[str | None]
-    if text.replace("\n", "").isdigit() and re.search("(?m)^0[0-9]", text):
-        forms = [str(len(value)) for value in values]
-    elif all(readings(_CLOCK.sub("", value)) for value in values[:3]):
-        forms = [
-            _DAY_PARTS.sub("_", _CLOCK.sub("", re.sub("[0-9]{4}", "#", value))) for value in values
-        ]
-    else:
-        forms = [_case(value) for value in values]
-    by_value = Column.of(forms)
-    cells = np.bincount(by_value.codes + 1, column.counts)[1:]
-    # Among words in mixed case, one in capitals may be an acronym, and is no rule's to change.
-    if len(cells) and by_value.values[usual := int(cells.argmax())] != "mixed":
-        odd |= (by_value.codes != usual) & ~by_value.nulls
-    return np.flatnonzero(column.spread(odd, False))
-
-
-def _case(text: str) -> str | None:
-    if text.upper() == text.lower():
-        return None
-    if text.isupper():
-        return "upper"
-    return "lower" if text.islower() else "mixed"
-
-
 def _day_form(column: Column) -> str | None:
     """The one form that fits a sample of the column; none where day and month are in doubt."""
-    if not readings(_CLOCK.sub("", column.values[0])):
+    if not readings(TIME_OF_DAY.sub("", column.values[0])):
         return None
     sample = column.values[:: 1 + len(column.values) // 60]
-    forms = {reading.form for text in sample for reading in readings(_CLOCK.sub("", text))}
+    forms = {reading.form for text in sample for reading in readings(TIME_OF_DAY.sub("", text))}
     fitting = {
         tuple(split_day(text, form) for text in sample): form
         for form in sorted(forms)

@@ -17,7 +17,8 @@ from scrubgym.truth.corruptions import InjectionState, find_corruption
 from scrubgym.truth.corruptions.incidents import ACROSS_COLUMNS, ADDING_ROWS, AGAINST_ORDER
 from scrubgym.truth.domain import Original
 from scrubgym.truth.instance import Task, Truth
-from scrubgym.truth.mining import MinedTable, oddities
+from scrubgym.truth.mining import MinedTable
+from scrubgym.truth.oddities import odd_forms, oddities
 
 _ROOM_FOR_COPIES = 0.8
 """An excerpt takes at most this share of a level's rows, with or without an incident that adds."""
@@ -45,6 +46,10 @@ class SqlLevel:
     """Whether half of the rows are a later delivery, and some incidents are stacked."""
     note: str = ""
     """What every brief says after the title."""
+
+    def left_out(self, column: Column) -> Indices:
+        """The positions of a column's own cells that an agent could take for an incident's."""
+        return odd_forms(column) if self.plain else oddities(column)
 
 
 class Fit(IntEnum):
@@ -142,7 +147,7 @@ def _choose_columns(mined: MinedTable, level: SqlLevel, rng: Random) -> list[str
     width = rng.randint(fewest, most) if level.plain else most
     chosen: set[str] = set()
     most_odd = _MOST_LEFT_OUT * len(table)
-    names = [name for name in table.names if len(oddities(table[name])) <= most_odd]
+    names = [name for name in table.names if len(level.left_out(table[name])) <= most_odd]
     names = names or list(table.names)
     if not level.plain:
         by_type: dict[type, list[tuple[str, ...]]] = {}
@@ -187,7 +192,7 @@ def _choose_rows(mined: MinedTable, names: Sequence[str], level: SqlLevel, rng: 
     """
     usable, kept = np.ones(len(mined.table), dtype=bool), set(names)
     for name in names:
-        usable[oddities(mined.table[name])] = False
+        usable[level.left_out(mined.table[name])] = False
     relations = [at for each, at in mined.relations.items() if kept.issuperset(each.columns)]
     fewest = (1 - _MOST_LEFT_OUT) * usable.sum()
     for exceptions in sorted(filter(len, relations), key=len):

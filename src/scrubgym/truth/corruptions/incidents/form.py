@@ -115,7 +115,8 @@ def _incident(kind: str, name: str, description: str, sql: str, signs: tuple[str
     evidence = f"SELECT count(*), min({column}), max({column}) FROM t GROUP BY {shape}"
     evidence += " ORDER BY 1 DESC, 2 LIMIT 20"
     repair = f"UPDATE t SET {column} = {sql}"
-    return Incident(kind, (name,), description, evidence, repair, signs, of_form=True)
+    # A sign shows in the column's form, but it is part of the value: `abs` may write `33.0`.
+    return Incident(kind, (name,), description, evidence, repair, signs, of_form=kind != "sign")
 
 
 def _replacing(
