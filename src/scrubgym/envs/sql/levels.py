@@ -22,13 +22,13 @@ _WITHOUT_ORDER = _SHOWN_BY_A_PROFILE | {
 
 _VALUES_TOO = (
     "An incident hits a minority of rows: a batch, a source or a period. It may change a value's "
-    "form, or leave a plausible wrong value that only other rows, other columns or the order of "
-    "the rows expose."
+    "form, or leave a plausible wrong value that only {} expose. The table holds the evidence to "
+    "undo each exactly; an oddity that it gives no way to correct is its own."
 )
 _LATER_DELIVERY = (
-    "Several may hit one column. Your steps are then run on a later delivery of this table, which "
-    "has the same incidents in other rows with other _row keys. Only that is graded, so repair by "
-    "conditions on the data."
+    "Several may hit one column. Your steps are then run on a later delivery of this table alone, "
+    "which has the same incidents in other rows, with other values and _row keys. Only that is "
+    "graded, so write general repairs, by conditions on the data."
 )
 
 LEVELS = {
@@ -41,7 +41,7 @@ LEVELS = {
         incidents=(2, 4),
         kinds=_WITHOUT_ORDER | {"day_month": 1.0, "year_off": 0.5},
         steps=12,
-        note=_VALUES_TOO,
+        note=_VALUES_TOO.format("other rows, other columns or the order of the rows"),
     ),
     "sql_hard": SqlLevel(
         rows=3000,
@@ -51,7 +51,7 @@ LEVELS = {
         steps=12,
         fewest_rows=200,
         hidden=True,
-        note=f"{_VALUES_TOO} {_LATER_DELIVERY}",
+        note=f"{_VALUES_TOO.format('other rows or other columns')} {_LATER_DELIVERY}",
     ),
 }
 

@@ -1,7 +1,7 @@
 """Incidents that the column's own form gives away, and that a function of the cell takes back."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from scrubgym.table.dates import Moment, write_date
 from scrubgym.table.numbers import numbers, write_amount
 from scrubgym.truth.corruptions.incidents.scope import (
     FEWEST_CELLS,
+    Scope,
     is_evident,
     is_open,
     scopes,
@@ -45,6 +46,7 @@ _ESCAPES = (
     ("/", "%2F"), ("/", "\\/"), (",", "\\,"), (":", "%3A"), ("-", "–"), ("-", "_"),
 )  # fmt: skip
 _NULL_TOKENS = ("N/A", "n/a", "NULL", "#N/A", "\\N", "NaN", "<NA>", "(null)", "undefined", "nil")
+_MOST_GARBLED = 12
 _DAY_FORMS = {
     "%Y-%m-%d": "____-__-__",
     "%Y/%m/%d": "____/__/__",
@@ -71,25 +73,36 @@ _Rewrites = Callable[[InjectionState, str], Iterator[Rewrite]]
 
 
 def _inject(kind: str, rewrites: _Rewrites, state: InjectionState, _: int) -> Damage:
-    """Takes the first rewrite whose inverse restores each cell hit, and spares all the others."""
-    names = shuffled(state, (name for name in state.table.names if is_open(state, name)))
-    for name in names:
-        column = state.dirty[name]
+    for name in _open_columns(state):
         for rewrite in some(state, rewrites(state, name)):
-            if any(rewrite.restore(value) != value for value in column.values):
-                continue
-            changed = column.map(rewrite.corrupt)
-            if changed.map(rewrite.restore).differs(column).any():
-                continue
-            susceptible = changed.differs(column)
-            for scope in scopes(state, name) if susceptible.sum() > 2 * FEWEST_CELLS else ():
-                hits = scope.rows & susceptible
-                shown = changed.take(hits & state.deliveries[0]).values
-                signs = tuple(filter(rewrite.telling, shown))
-                if signs and _is_minority(state, name, hits, susceptible):
-                    description = f"{scope.wording}, {name} {rewrite.cause}."
-                    incident = _incident(kind, name, description, rewrite.sql, signs)
-                    return strike(state, incident, hits, {name: changed.take(hits)})
+            if (damage := _apply(kind, state, name, rewrite, scopes(state, name))).faults:
+                return damage
+    return Damage()
+
+
+def _open_columns(state: InjectionState) -> list[str]:
+    return shuffled(state, (name for name in state.table.names if is_open(state, name)))
+
+
+def _apply(
+    kind: str, state: InjectionState, name: str, rewrite: Rewrite, tried: Iterable[Scope]
+) -> Damage:
+    """Rewrites a scope, if the inverse restores each cell hit and spares all the others."""
+    column = state.dirty[name]
+    if any(rewrite.restore(value) != value for value in column.values):
+        return Damage()
+    changed = column.map(rewrite.corrupt)
+    susceptible = changed.differs(column)
+    if susceptible.sum() <= 2 * FEWEST_CELLS or changed.map(rewrite.restore).differs(column).any():
+        return Damage()
+    for scope in tried:
+        hits = scope.rows & susceptible
+        shown = changed.take(hits & state.deliveries[0]).values
+        signs = tuple(filter(rewrite.telling, shown))
+        if signs and _is_minority(state, name, hits, susceptible):
+            description = f"{scope.wording}, {name} {rewrite.cause}."
+            incident = _incident(kind, name, description, rewrite.sql, signs)
+            return strike(state, incident, hits, {name: changed.take(hits)})
     return Damage()
 
 
@@ -187,20 +200,29 @@ def _case(state: InjectionState, name: str) -> Iterator[Rewrite]:
         yield Rewrite("was put in upper case", str.upper, str.lower, f"lower({column})")
 
 
-def _mojibake(state: InjectionState, name: str) -> Iterator[Rewrite]:
-    """Only the characters that the agent can see garbled, so that it can mend the hidden rows."""
-    column, garbled = state.dirty[name], {}
-    if "".join(column.values).isascii():
-        return
-    for character in sorted(set("".join(column.take(state.deliveries[0]).values))):
+def mojibake(state: InjectionState, _: int) -> Damage:
+    """Garbles only the characters that the agent sees garbled, so it can mend the hidden rows."""
+    for name in _open_columns(state):
+        column = state.dirty[name]
+        for scope in () if "".join(column.values).isascii() else scopes(state, name):
+            shown = "".join(column.take(scope.rows & state.deliveries[0]).values)
+            characters = sorted(character for character in set(shown) if not character.isascii())
+            if len(characters) <= _MOST_GARBLED:
+                damage = _apply("mojibake", state, name, _garbling(name, characters), [scope])
+                if damage.faults:
+                    return damage
+    return Damage()
+
+
+def _garbling(name: str, characters: Iterable[str]) -> Rewrite:
+    garbled = {}
+    for character in characters:
         with suppress(UnicodeError):
-            if not character.isascii():
-                garbled[character] = character.encode().decode("cp1252")
+            garbled[character] = character.encode().decode("cp1252")
     table = str.maketrans(garbled)
     fixes = {wrong: right for right, wrong in garbled.items()}
     cause = "was decoded as Windows-1252 and not as UTF-8"
-    if len(fixes) <= 12:
-        yield _replacing(name, cause, lambda text: text.translate(table), fixes)
+    return _replacing(name, cause, lambda text: text.translate(table), fixes)
 
 
 def _decimal_mark(state: InjectionState, name: str) -> Iterator[Rewrite]:
@@ -303,7 +325,6 @@ _REWRITES: dict[str, _Rewrites] = {
     "padding": _padding,
     "escaping": _escaping,
     "case": _case,
-    "mojibake": _mojibake,
     "decimal_mark": _decimal_mark,
     "thousands": _thousands,
     "sign": _sign,
@@ -312,5 +333,6 @@ _REWRITES: dict[str, _Rewrites] = {
 }
 KINDS: dict[str, Corruption] = {
     **{kind: partial(_inject, kind, rewrites) for kind, rewrites in _REWRITES.items()},
+    "mojibake": mojibake,
     "null_token": null_token,
 }
