@@ -1,6 +1,6 @@
 import pytest
 
-from scrubgym.runs.trace import Trace, TraceStep, View
+from scrubgym.runs.trace import Observed, Trace, TraceStep
 from scrubgym.train.config import GrpoSettings
 from scrubgym.train.credit import decisions
 
@@ -12,7 +12,7 @@ def episode(*moves, history=False):
         TraceStep.model_construct(action="", text=after, token_ids=(token,), reward=reward)
         for (_, token, reward), after in zip(moves, [*texts[1:], "end"], strict=True)
     ]
-    start = View.model_construct(text=texts[0])
+    start = Observed.model_construct(text=texts[0])
     return Trace.model_construct(start=start, steps=steps, instructions="play", history=history)
 
 

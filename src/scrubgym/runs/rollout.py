@@ -11,7 +11,7 @@ from scrubgym.agents.conversation import Exchange, Reply
 from scrubgym.envs.environment import Environment, Playable, Step, Stop
 from scrubgym.envs.episode import Script
 from scrubgym.errors import Mistake, ScrubgymError
-from scrubgym.runs.trace import REPLY_FIELDS, Trace, TraceStep, View
+from scrubgym.runs.trace import REPLY_FIELDS, Observed, Trace, TraceStep
 from scrubgym.seeds import Split, derive
 
 
@@ -35,7 +35,7 @@ class Rollout:
         self.last = env.reset(seed=seed, split=split)
         self.identity = env.identity
         self._keeps_history = history or getattr(env, "conversational", False)
-        self._start = View(**_view(self.last))
+        self._start = Observed(**_view(self.last))
         self._steps: list[TraceStep] = []
         self._history: tuple[Exchange, ...] = ()
         self._failure: str | None = None

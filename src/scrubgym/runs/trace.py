@@ -19,14 +19,14 @@ REPLY_FIELDS = tuple(
 """What a step records of a reply beside its action."""
 
 
-class View(BaseModel):
+class Observed(BaseModel):
     """An observation, as fields and as the text that a model reads."""
 
     observation: dict[str, Any]
     text: str
 
 
-class TraceStep(View):
+class TraceStep(Observed):
     """An action as the agent gave it, and what followed. `Reply` explains the later fields."""
 
     action: Any
@@ -54,7 +54,7 @@ class Trace(Identity):
     format: Literal[1] = 1
     agent: str
     sample: int = 0
-    start: View
+    start: Observed
     steps: list[TraceStep]
     stop: Stop
     success: bool
@@ -70,8 +70,8 @@ class Trace(Identity):
     def total_reward(self) -> float:
         return sum(step.reward for step in self.steps)
 
-    def decisions(self) -> Iterator[tuple[View, TraceStep]]:
-        """Each step with the view from which it was chosen."""
+    def decisions(self) -> Iterator[tuple[Observed, TraceStep]]:
+        """Each step with the observation from which it was chosen."""
         return zip([self.start, *self.steps], self.steps, strict=False)
 
     def prompts(self, token_ids: bool = True) -> Iterator[tuple[Conversation, Reply]]:

@@ -26,7 +26,7 @@ from scrubgym.runs.evaluation import Progress
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.rollout import Rollout, rollout
 from scrubgym.runs.roster import ORACLE
-from scrubgym.runs.trace import Trace, TraceStep, View
+from scrubgym.runs.trace import Observed, Trace, TraceStep
 from scrubgym.runs.workers import Workers
 from scrubgym.seeds import derive
 from scrubgym.train.config import Config, can_teach
@@ -195,7 +195,7 @@ def _is_taught(trace: Trace, number: int) -> bool:
     return not is_detour and step.error is None and step.finish_reason is None
 
 
-def _taught_steps(trace: Trace, config: Config) -> list[tuple[View, TraceStep]]:
+def _taught_steps(trace: Trace, config: Config) -> list[tuple[Observed, TraceStep]]:
     """A scripted teacher can label any observation. Others have only the actions they took."""
     steps = list(trace.decisions())
     if config.warmup.teacher in config.episode.policies:
