@@ -10,6 +10,7 @@ import json
 import tempfile
 import zlib
 from collections import Counter
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,8 +24,8 @@ from refit.examples import SOURCES, Example, load
 from scrubgym.detect import SURE
 from scrubgym.detect.scorer import WEIGHTS, Scorer, among_readings
 
-OWN_VERDICTS = Path(__file__).with_name("verdicts.csv")
-FOLDS = 4
+VERDICTS = Path(__file__).with_name("verdicts.csv")
+FOLDS = 3
 TREES = {
     "objective": "cross_entropy",
     "num_iterations": 240,
@@ -59,6 +60,7 @@ RISING = (
     *("count_ratio", "value_choice", "word_choice", "pattern_choice", "word_support"),
     *("word_sides", "surprisal_drop", "out_of_class", "new_typical", "same_key", "lone_violations"),
     *("old_in_other_column", "significance", "lookalike", "word_length"),
+    *("repeats_a_run", "point_moved", "capitals_share"),
 )
 FALLING = (
     *("ambiguous", "keys_for_old", "keys_against", "row_for_old", "row_against", "all_against"),
@@ -66,6 +68,7 @@ FALLING = (
     *("old_frequency", "row_as_extreme", "correlation", "gaps_explained", "condition", "row_gaps"),
     *("entry_share", "at_group_end", "is_habit", "old_typical", "value_crowding", "rivals"),
     *("dispersion", "adjacency", "split_by_chance", "domain_overlap", "moved_alone"),
+    *("value_tail", "value_tail_share"),
 )
 """Monotonic constraints: evidence may count for nothing, but never for its opposite."""
 
@@ -86,16 +89,14 @@ def _key(table, column, old, new):
     return table, column or "", (old or "").strip(), (new or "").strip()
 
 
-def read_verdicts(*paths: Path) -> dict[tuple[str, ...], str]:
-    """The verdicts on train tables, by table, column, old and new text. The last file wins."""
-    verdicts = {}
-    for path in filter(Path.is_file, paths):
-        with path.open(encoding="utf-8", newline="") as file:
-            for line in csv.DictReader(file):
-                if line.get("split", "train") == "train":
-                    key = _key(line["table"], line["column"], line["old"], line["new"])
-                    verdicts[key] = line["verdict"]
-    return verdicts
+def read_verdicts(path: Path) -> list[tuple[tuple[str, ...], str]]:
+    """Each verdict on a train table, after its table, column, old text and new text."""
+    with path.open(encoding="utf-8", newline="") as file:
+        return [
+            (_key(line["table"], line["column"], line["old"], line["new"]), line["verdict"])
+            for line in csv.DictReader(file)
+            if line.get("split", "train") == "train"
+        ]
 
 
 def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
@@ -107,7 +108,7 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
     matrix = np.zeros((len(examples), len(features)), dtype=np.float32)
     for name, part in parts.items():
         matrix[np.ix_(source == name, list(map(features.index, part.features)))] = part.matrix
-    verdicts = read_verdicts(OWN_VERDICTS, corpus / "verdicts.csv")
+    verdicts = dict(read_verdicts(VERDICTS))
     verdict = np.array(
         [
             verdicts.get(_key(e.table, e.column, e.old, e.new), "") if e.label is None else ""
@@ -174,7 +175,7 @@ def exported(model: lightgbm.Booster, features: list[str], slope: float, interce
     return {"features": list(used), "bias": round(intercept, 4), "trees": trees}
 
 
-def report(data: Data, probability: np.ndarray) -> None:
+def report(data: Data, probability: np.ndarray, verdicts: Path) -> None:
     """Prints what would be applied, by source, and how well its confidence is calibrated."""
     applied = (probability >= SURE) & [example.generator != "outlier" for example in data.examples]
     is_style = np.array([effect_of(e.old, e.new) == "style" for e in data.examples])
@@ -192,9 +193,14 @@ def report(data: Data, probability: np.ndarray) -> None:
         if is_applied and example.label is None and effect_of(example.old, example.new) in DRASTIC
     }
     print(f"published tables with a blank filled, a number changed or unlike value: {len(drastic)}")
+    made = {
+        _key(example.table, example.column, example.old, example.new)
+        for example in compress(data.examples, applied & (data.source == "published"))
+    }
+    judged = read_verdicts(verdicts)
     for verdict in ("right", "style", "wrong"):
-        judged = data.verdict == verdict
-        print(f"verdicts `{verdict}` applied: {np.sum(judged & applied)} of {judged.sum()}")
+        keys = [key for key, given in judged if given == verdict]
+        print(f"verdicts `{verdict}` applied: {sum(key in made for key in keys)} of {len(keys)}")
 
 
 def main() -> None:
@@ -203,6 +209,9 @@ def main() -> None:
     parser.add_argument("pairs", type=Path)
     parser.add_argument("--cache", type=Path, help="keeps the examples; empty it after a change")
     parser.add_argument("--out", type=Path, default=WEIGHTS)
+    parser.add_argument(
+        "--check", type=Path, default=VERDICTS, help="verdicts to report on, and not to fit"
+    )
     given = parser.parse_args()
     if not (given.corpus / "train").is_dir() or not any(given.pairs.glob("*/dirty.csv")):
         parser.error("the folders must be those of `scrubgym corpus fetch` and `pairs fetch`")
@@ -216,7 +225,7 @@ def main() -> None:
         ambiguous = data.matrix[:, data.features.index("ambiguous")]
         probability = among_readings(expit(log_odds * slope + intercept), ambiguous)
         np.save(cache / "cross-validated.npy", probability)
-    report(data, probability)
+    report(data, probability, given.check)
     model = lightgbm.train(settings, dataset)
     weights, sample = exported(model, data.features, slope, intercept), data.matrix[::50]
     read = sample[:, list(map(data.features.index, weights["features"]))]

@@ -1,7 +1,7 @@
 """Candidates with their features and labels, from five sources of errors."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -89,7 +89,7 @@ def injected(corpus: Path, pairs: Path) -> Iterator[Case]:
 
 def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
     for name, maker in TIDY.items():
-        for seed in range(100, 100 + _INVENTED // 4):
+        for seed in range(100, 100 + _INVENTED // 3):
             table = draw(maker, some_size(Random(f"{name} {seed}"), 60, 1000), seed)
             yield Case(f"{seed} {name}", table, table)
     for name, maker in REGULAR.items():
@@ -100,10 +100,12 @@ def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
                 yield Case(f"{seed} {name}", misreport(table, rng), table)
                 continue
             yield Case(f"{seed} {name}", *inject(table, rng, pervasive=seed % 5 == 0))
-            yield Case(f"{seed} {name}", with_copies(table, rng), table)
+            if seed % 2:
+                yield Case(f"{seed} {name}", with_copies(table, rng), table)
             if name in CHECKED:
-                yield Case(f"{seed} {name}", *inject(table, rng, False, CHECKED[name]))
-            for column in rng.sample(table.names, 2):
+                for _ in range(2):
+                    yield Case(f"{seed} {name}", *inject(table, rng, False, CHECKED[name], 0.6))
+            for column in rng.sample(table.names, 1):
                 yield Case(f"{seed} {name}", *inject(Table.of({column: table[column]}), rng, False))
     drawn = {name: draw(maker, 500, 100) for name, maker in REGULAR.items()}
     for (maker, column), faults in SPECIFIC.items():
@@ -132,7 +134,7 @@ def load(source: str, corpus: Path, pairs: Path, cache: Path) -> Examples:
     """A source's examples, from the cache folder if they are there."""
     listing, numbers = cache / f"{source}.json", cache / f"{source}.npy"
     if not listing.is_file():
-        examples, features, matrix = _collect(SOURCES[source](corpus, pairs))
+        examples, features, matrix = collect(SOURCES[source](corpus, pairs))
         cache.mkdir(parents=True, exist_ok=True)
         np.save(numbers, matrix)
         listing.write_text(json.dumps([features, examples]), "utf-8")
@@ -140,7 +142,8 @@ def load(source: str, corpus: Path, pairs: Path, cache: Path) -> Examples:
     return Examples([Example(*fields) for fields in examples], features, np.load(numbers))
 
 
-def _collect(cases: Iterator[Case]) -> Examples:
+def collect(cases: Iterable[Case]) -> Examples:
+    """The candidates of these tables, with their features and labels."""
     examples, blocks, index = [], [], {}
     for case in cases:
         for found, names, block in _examples_of(case):

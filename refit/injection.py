@@ -59,6 +59,11 @@ def noisy(text, site):
     return site.rng.choice([swapped, *(text[:at] + edit + text[at + 1 :] for edit in edits)])
 
 
+def host_mistyped(text, site):
+    at = text.index("@") + site.rng.randint(2, 3)
+    return text[:at] + text[at + 1] + text[at] + text[at + 2 :]
+
+
 def misread(text, site):
     old, new = site.usual("0O", "0O", "1l", "l1", "o0", "e\ufffd")
     places = [match.start() for match in re.finditer(old, text)]
@@ -136,6 +141,12 @@ def rescaled(text, site):
     return scaled(text, factor) if plain_number(text) else text
 
 
+def point_moved(text, site):
+    if not plain_number(text):
+        return text
+    return f"{Decimal(text) * Decimal(site.usual('10', '100')):.{len(text.partition('.')[2])}f}"
+
+
 def absurd(text, site):
     if not plain_number(text):
         return text
@@ -172,7 +183,7 @@ TELLING: dict[str, tuple[Fault, ...]] = {
 PLAUSIBLE: tuple[Fault, ...] = (from_another_row, from_another_row, lost, broken_key)
 SPECIFIC: dict[tuple[str, str], tuple[Fault, ...]] = {
     ("contacts", "name"): (recased, mistyped),
-    ("contacts", "email"): (mistyped,),
+    ("contacts", "email"): (mistyped, mistyped, host_mistyped),
     ("contacts", "born"): (redated, noisy),
     ("contacts", "state"): (recased, marked),
     ("contacts", "street"): (mistyped, noisy, repunctuated),
@@ -183,6 +194,9 @@ SPECIFIC: dict[tuple[str, str], tuple[Fault, ...]] = {
     ("goods", "ref"): (misread, misread, marked),
     ("goods", "title"): (escaped, mistyped),
     ("goods", "range"): (mistyped, marked, garbled, broken_key),
+    ("goods", "aisle"): (mistyped, mistyped, recased, repunctuated, hidden, broken_key, escaped),
+    ("goods", "note"): (mistyped, mistyped),
+    ("entities", "label"): (mistyped, mistyped, hidden),
     ("goods", "weight"): (dressed,),
     ("goods", "share"): (dressed,),
     ("goods", "markup"): (dressed,),
@@ -193,7 +207,12 @@ SPECIFIC: dict[tuple[str, str], tuple[Fault, ...]] = {
 }
 """For invented columns of kinds that the corpus has few of, the errors that they are prone to."""
 CHECKED: dict[str, tuple[Fault, ...]] = {
-    "orders": (lost, lost, rescaled),
+    "orders": (lost, lost, rescaled, point_moved),
+    "bands": (lost, hidden),
+    "entities": (lost, lost, from_another_row, from_another_row, hidden),
+    "addresses": (lost, from_another_row),
+    "tariffs": (lost, lost, garbled),
+    "readings": (from_another_row, lost),
     "places": (lost, from_another_row, absurd),
     "contacts": (lost, garbled, from_another_column),
     "visits": (lost, garbled, from_another_row, from_another_column, broken_key),
@@ -219,11 +238,12 @@ def excerpt(table: Table, rng: Random) -> Table:
 
 
 def inject(
-    clean: Table, rng: Random, pervasive: bool, among: Sequence[Fault] = ()
+    clean: Table, rng: Random, pervasive: bool, among: Sequence[Fault] = (), spared: float = 0
 ) -> tuple[Table, Table]:
     """The table with errors, and its truth, which gains some valid values that look like typos.
 
     Errors are `pervasive` in a badly kept table; otherwise some columns get a few of one kind.
+    With faults `among` some that are named, each column is `spared` with that probability.
     """
     truth = clean.to_dict()
     for cells in truth.values():
@@ -232,7 +252,7 @@ def inject(
     dirty = {name: list(cells) for name, cells in truth.items()}
     rate = 10 ** rng.uniform(-1.9, -0.7)
     for name, cells in dirty.items():
-        if not clean[name].values or (rng.random() < 0.35 and not among):
+        if not clean[name].values or rng.random() < (spared if among else 0.35):
             continue
         content = profile(clean[name]).content
         faults = rng.sample(among or TELLING[content], 2 if pervasive else 1)

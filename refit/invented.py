@@ -5,6 +5,7 @@ there to have errors injected.
 """
 
 from datetime import date, timedelta
+from functools import lru_cache
 from random import Random
 
 from scrubgym.table import Table
@@ -282,6 +283,18 @@ _WORDS = (
 )
 
 
+_PLACES = (
+    *("Madrid", "Vienna", "Los Angeles", "Toronto", "Antwerp", "São Paulo", "Kraków", "Glasgow"),
+    *("Nairobi", "Cape Town", "Helsinki", "Osaka"),
+)
+_AISLES = ("Home & Garden", "Frozen Food", "Sports", "Baby Care", "Hardware", "Health & Beauty")
+_CHORES = (
+    "inspect replace repair clean order deliver schedule measure install remove",
+    "damaged temporary electrical original outdoor additional emergency wooden leaking",
+    "equipment shelves entrance ceiling furniture container documents elevator windows machinery",
+)
+
+
 def _spelt_otherwise(rng, name):
     """Another family's spelling: Clarke, Philips, Hanson, Webbs."""
     at = rng.randrange(1, len(name))
@@ -342,6 +355,129 @@ def one_main_site(rng, row, rows):
     }
 
 
+_ENDINGS = ("", "", "", "er", "mann", "sen", "ski", "ez", "ini", "nen", "ov", "wal")
+
+
+@lru_cache(maxsize=8)
+def _names_with_variants(seed):
+    """Names of no one language, the commonest first. Many are another's near neighbour."""
+    rng = Random(seed)
+    listed, related = rng.choice((0, 0.3, 0.7)), rng.uniform(0.1, 0.45)
+    names = []
+    for place in range(rng.randint(14, 90)):
+        if place > 5 and rng.random() < related:
+            name = rng.choice(names)
+            at = rng.randrange(1, len(name))
+            letter = rng.choice(("", "h", "t", "n", "r", "l", "z", "ck"))
+            other = name[:at] + letter + name[at + (not letter or rng.random() < 0.5) :]
+            names.append(rng.choice((_spelt_otherwise(rng, name), other)))
+        elif rng.random() < listed:
+            names.append(rng.choice(_SURNAMES.split()))
+        else:
+            names.append(word(seed, place)[: rng.randint(4, 7)] + rng.choice(_ENDINGS))
+    return names
+
+
+def _by_zipf(rng, names, exponent):
+    return rng.choices(names, [rank**-exponent for rank in range(1, len(names) + 1)])[0]
+
+
+@tidy
+def names_in_a_long_tail(rng, row, rows):
+    return {
+        "id": row,
+        "first": _by_zipf(rng, _names_with_variants(rows + 1), 1),
+        "last": _by_zipf(rng, _names_with_variants(rows), 0.7),
+        "drug": _by_zipf(rng, _names_with_variants(rows + 2), 1.5).lower(),
+    }
+
+
+@tidy
+def towns_a_vowel_apart(rng, row, rows):
+    listed = ("Lisbon", "Bergen", "Dublin", "Leipzig", "Toledo", "Salzburg", "Verona", "Denver")
+    towns = Random(rows).sample(listed, 4)
+    town = rng.choice(towns)
+    if row == rows // 2:
+        at = rng.choice([at for at, letter in enumerate(town) if letter in "aeiou"])
+        town = town[:at] + rng.choice("aeiou") + town[at + 1 :]
+    return {"id": row, "town": town}
+
+
+@tidy
+def abstentions(rng, row, rows):
+    side, loyalty = rng.randrange(2), Random(rows).choice((0.9, 0.96, 0.99, 1))
+    ways = Random(rows).choice((("Yea", "Nay"), ("y", "n"), ("Agree", "Disagree"), ("1", "0")))
+    votes = {f"bill {n}": ways[(side + n + (rng.random() > loyalty)) % 2] for n in range(5)}
+    cast = {bill: vote if rng.random() > 0.03 else None for bill, vote in votes.items()}
+    return {"member": word(row), "party": word("party", side), **cast}
+
+
+@tidy
+def skipped_questions(rng, row, rows):
+    mood, scale = rng.randrange(5), ("Never", "Seldom", "Sometimes", "Often", "Always")
+    answers = (scale[min(max(round(rng.gauss(mood, 0.3)), 0), 4)] for _ in range(5))
+    return {f"q{n}": answer if rng.random() > 0.04 else None for n, answer in enumerate(answers)}
+
+
+@tidy
+def a_few_giants(rng, row, rows):
+    is_giant = row % (rows // 2) == 7
+    staff = rng.randint(20, 70) if not is_giant else 500 * rng.randint(4, 14)
+    size = rng.lognormvariate(7, 0.4) * (rng.uniform(60, 2000) if row % 53 == 9 else 1)
+    return {"name": word(row), "staff": staff, "visitors": round(size)}
+
+
+@tidy
+def reordered_ids(rng, row, rows):
+    number = 100 + row if rng.random() > 0.04 else 100 + rows + 3 * row
+    return {"id": number, "name": word(row)}
+
+
+@regular
+def entities(rng, row, rows):
+    """A key with a few attributes, of which some single it out and some are shared."""
+    layout = Random(rows)
+    key = rng.randrange(layout.randint(4, 5 + rows // 15))
+    attributes = {
+        "code": f"K{310 + 17 * key}",
+        "group": _WORDS.split()[key // 2 % 25],
+        "rate": amount(2, 400, key),
+        "owner": f"{word('owner', key)} {_SURNAMES.split()[key % 35]}",
+    }
+    chosen = layout.sample(list(attributes), layout.randint(2, 4))
+    label = _PLACES[key] if key < len(_PLACES) else word(key)
+    return {"id": row, "label": label, **{name: attributes[name] for name in chosen}}
+
+
+@regular
+def addresses(rng, row, rows):
+    area = rng.randrange(4 + rows // 14)
+    city = area // Random(rows).choice((1, 2))
+    return {
+        "id": row,
+        "zip": 20_000 + 211 * area,
+        "city": word("city", city),
+        "state": word("state", city // Random(rows + 1).choice((1, 3))),
+    }
+
+
+@regular
+def tariffs(rng, row, rows):
+    size, service = rng.randrange(4), rng.randrange(3)
+    return {"size": word(size), "service": word("s", service), "fee": amount(2, 30, size, service)}
+
+
+@regular
+def bands(rng, row, rows):
+    counts = {f"part {n}": rng.randint(0, 900) for n in range(Random(rows).randint(2, 7))}
+    return {"total": sum(counts.values()), **counts}
+
+
+@regular
+def readings(rng, row, rows):
+    return {"no": row + 1, "day": day(row), "site": _PLACES[rng.randrange(5)]}
+
+
 @regular
 def visits(rng, row, rows):
     clinic = rng.randrange(3 + rows // 14)
@@ -379,6 +515,8 @@ def goods(rng, row, rows):
         "ref": f"LOT-{rng.choice('ABHK')}{rng.randrange(150):03}",
         "title": " & ".join(rng.sample(_WORDS.split(), rng.randint(1, 2))),
         "range": rng.choice(_WORDS.split()[:4]),
+        "aisle": rng.choice(_AISLES),
+        "note": " ".join(rng.choice(words.split()) for words in _CHORES),
         "weight": f"{rng.uniform(0.5, 3):.1f} kg",
         "price": f"${rng.uniform(5, 3000):,.2f}",
         "share": f"{rng.uniform(0.05, 0.9):.2f}",

@@ -180,9 +180,11 @@ def _row_pairs(key: Column) -> tuple[Indices, Indices] | None:
     wanted = 512 if len(key) <= 500 else 8192
     rows = shuffled(len(key))
     rows = rows[~key.nulls[rows]]
+    if len(rows) < _FEWEST_PAIRS:
+        return None
     rows = rows[key.codes[rows].argsort(kind="stable")]
     codes = key.codes[rows]
-    lags = np.arange(1, min(wanted // len(rows) + 1, 8) + 1)[:, None] if len(rows) else rows
+    lags = np.arange(1, min(wanted // len(rows) + 1, 8) + 1)[:, None]
     later = np.arange(len(rows)) + lags
     lag, first = (np.append(codes, [-2] * 8)[later] == codes).nonzero()
     step = len(first) // (2 * wanted) + 1

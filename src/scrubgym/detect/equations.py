@@ -119,7 +119,10 @@ def is_measure(column: Column) -> bool:
     if not (sample := _sample(column)):
         return False
     written, amounts = sample
-    return bool(written.prefix or (written.places < 4 and (amounts % 1 > 0).any()))
+    has_fractions = written.places < 4 and (amounts % 1 > 0).any()
+    nonzero = amounts[np.abs(amounts) > 0]
+    is_rounded = np.count_nonzero(nonzero % 100 == 0) > 0.7 * len(nonzero)
+    return bool(written.prefix or has_fractions or is_rounded)
 
 
 def equations(table: Table) -> list[Equation]:

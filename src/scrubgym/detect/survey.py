@@ -16,7 +16,7 @@ from scrubgym.detect.scorer import among_readings, feature_matrix, shipped_score
 from scrubgym.table import Rules, Table
 from scrubgym.table.column import Floats, Indices, Mask
 
-_GENERATORS_VERSION = 2
+_GENERATORS_VERSION = 3
 """Raised by hand with any change to what is proposed, or to a feature."""
 
 VERSION = f"{_GENERATORS_VERSION}.{weights_hash()}"

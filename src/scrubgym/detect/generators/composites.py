@@ -104,6 +104,8 @@ def _template(table: Table) -> list[Template]:
         and len(set(template.fields)) == len(template.fields) > 0
         # Without a mark between them, two fields could not be told apart again.
         and all(template.literals[1:-1])
+        # A row's number may be its day of the month by chance.
+        and (len(template.fields) > 1 or profile(table[name]).content != "date")
     ]
 
 

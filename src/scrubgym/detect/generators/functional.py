@@ -113,6 +113,7 @@ def _entries(table: Table) -> _Entries | None:
         "key_of_numbers": any(profile(table[key]).content == "number" for key in by),
         "key_of_dates": any(profile(table[key]).content == "date" for key in by),
         "key_is_copied": any(_is_copied(table[key], column) for key in by),
+        "domain_overlap": max(_domain_overlap(table[key], column) for key in by),
         **_scatter(counted, rows, group, own, is_gap),
     }
     keep &= keep.cumsum() <= _MOST_CANDIDATES
@@ -164,6 +165,13 @@ def _is_copied(key: Column, column: Column) -> bool:
     rows = shuffled(len(key))[:32]
     pairs = [(a, b) for a, b in zip(key.cells_at(rows), column.cells_at(rows), strict=True) if b]
     return 2 * sum(a == b for a, b in pairs) > len(pairs)
+
+
+@per_pair
+def _domain_overlap(key: Column, column: Column) -> float:
+    """Answers on one scale go together, as a member's votes do, but one does not fix another."""
+    texts = list(filter(None, column.cells_at(shuffled(len(column))[:32])))
+    return sum(text in key.index for text in texts) / max(len(texts), 1)
 
 
 @per_projection

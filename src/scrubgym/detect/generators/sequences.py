@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date
 from functools import partial
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +13,7 @@ from scrubgym.detect.cache import per_projection
 from scrubgym.detect.candidates import Candidates, Repair
 from scrubgym.detect.finding import Kind
 from scrubgym.detect.generators.dates import date_forms
-from scrubgym.detect.profile import profile
+from scrubgym.detect.profile import profile, shuffled
 from scrubgym.ops import Op
 from scrubgym.ops.cells import SetCells
 from scrubgym.table import Cell, Column, Rules, Table, per_column
@@ -26,6 +25,7 @@ from scrubgym.table.numbers import numbers
 _WHOLE = re.compile(r"([0-9]{1,15})(\.0)?")
 _PROBED = 60
 _FEWEST_STEPS = 6
+_SHORTEST_RUN = 4
 _MOST_DATES = 20_000
 
 
@@ -69,11 +69,12 @@ def sequence(table: Table, rules: Rules) -> Iterator[Candidates]:
 
 @per_column
 def _progression(column: Column) -> tuple[_Scale, float] | None:
-    """The scale and the step of an arithmetic progression, by the first rows."""
+    """The scale and the step of an arithmetic progression, by a sample of adjacent rows."""
     seen = profile(column)
     if len(column.values) < max(0.4 * len(column), _FEWEST_STEPS) or seen.content == "text":
         return None
-    probe, scale = column.cells_at(slice(_PROBED)), _Scale()
+    rows = shuffled(len(column) - 1)[:_PROBED]
+    probe, scale = column.cells_at(rows), _Scale()
     if seen.content == "date":
         main, others, unreadable = date_forms(column)
         is_sound = len(column.values) == len(column) and not (others or unreadable)
@@ -85,8 +86,9 @@ def _progression(column: Column) -> tuple[_Scale, float] | None:
         days = [day for day in map(scale.position, probe) if np.isfinite(day)]
         firsts = sum(date.fromordinal(int(day)).day == 1 for day in days)
         scale = scale._replace(in_months=firsts > 0.8 * len(days))
-    positions = map(scale.position, probe)
-    steps = Counter(b - a for a, b in pairwise(positions) if np.isfinite(b - a) and b != a)
+    following = column.cells_at(rows + 1)
+    differences = np.subtract([*map(scale.position, following)], [*map(scale.position, probe)])
+    steps = Counter(differences[np.isfinite(differences) & (differences != 0)].tolist())
     for step, count in steps.most_common(1):
         if count >= max(_FEWEST_STEPS, len(probe) / 5):
             return scale, step
@@ -104,7 +106,11 @@ def _candidates(table: Table) -> list[Candidates]:
         positions = column.spread(list(map(scale.position, column.values)), np.nan)
     offset = positions - step * np.arange(len(column))
     in_step = offset[1:] == offset[:-1]
-    anchors = np.flatnonzero(np.append(in_step, False) | np.append(False, in_step))
+    # A run is the rows of one offset, however many others lie between them.
+    offsets, sizes = np.unique(offset, return_counts=True)
+    runs = np.intersect1d(offsets[sizes >= _SHORTEST_RUN], offset[1:][in_step])
+    if not len(anchors := np.flatnonzero(np.isin(offset, runs))):
+        return []
     rows = np.setdiff1d(np.arange(anchors[0], anchors[-1]), anchors)
     place = anchors.searchsorted(rows)
     before, after = anchors[place - 1], anchors[place]
@@ -122,6 +128,8 @@ def _candidates(table: Table) -> list[Candidates]:
         "violation_rate": len(rows) / len(column),
         "run_breaks": np.mean(np.diff(offset[anchors]) != 0),
         "anchors_apart": after - before,
+        # Rows that are merely out of order hold values of their own; copied values repeat.
+        "repeats_a_run": np.isin(positions[rows], positions[anchors]).sum() / max(len(rows), 1),
         "steps_off": np.nan_to_num(np.abs(positions[rows] - due) / abs(step)),
     }
     build = partial(_set_cells, name)

@@ -28,6 +28,7 @@ _MOST_VALUES = 50_000
 
 _LEADING = "*#!?~^|;_@`'\"=,\\"
 _TRAILING = _LEADING + ".:"
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z][A-Z/0]+[!?]?")
 _NEVER_PUNCTUATION = frozenset("*#~^|_`\\@")
 _MARK_AT_AN_END = re.compile(f"\n[{re.escape(_LEADING)}]|\n(?<=[{re.escape(_TRAILING)}]\n)")
 
@@ -119,7 +120,7 @@ def stray_marks(column: Column, rule: ColumnRule) -> Iterator[Rewrite]:
     graded = len(styles) > 1 and " *" in styles and all(set(s) == {" ", "*"} for s in styles)
     inside = "".join(map(_core, seen.skeletons))
     foreign = {mark for mark in _NEVER_PUNCTUATION if mark not in inside}
-    for value in marked:
+    for value in filterfalse(_SPREADSHEET_ERROR.fullmatch, marked):
         new = max(_peeled(value), key=lambda text: seen.count.get(text, 0))
         marks = value.replace(new, "").strip()
         features = {

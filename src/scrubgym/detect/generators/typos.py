@@ -9,7 +9,7 @@ import string
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from itertools import chain, pairwise
+from itertools import chain, filterfalse, pairwise
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -46,6 +46,9 @@ _LONG_WORD = re.compile(r"(?<![0-9])[^\W\d_]{5}")
 _NUMERAL = re.compile(r"\b[IVXivx]+\b")
 _EXPONENT = re.compile(r"[-+]?[0-9.]+[eE][-+]?[0-9]+")
 _MEANINGFUL = re.compile(r"[$€£¥₩₹<>≤≥~±†‡§+#@!?]")
+_LOWER_CASE = re.compile("[a-z]")
+_MEANT_LOWER_CASE = re.compile(r"\b[A-Z][acehi][A-Z]|s\b|[0-9] ?[a-z]|\b[a-z]\b|\b[eimpk][A-Z]")
+"""`McCOY`, `PhD`, `ATMs`, `5 m`, `A x B`, `eBAY`, `mRNA`."""
 _CAPITALS_TOO = bytes.maketrans(
     (string.digits + string.ascii_uppercase).encode(), b"9" * 10 + b"A" * 26
 )
@@ -101,14 +104,14 @@ def _respellings(column: Column) -> list[Rewrite]:
         found = chain(_by_value(seen, invalid), _by_pattern(seen))
         suggestions = [(old, new, f) for old, new, f in found if old in invalid and readings(new)]
     elif not len(seen.ranked):
-        suggestions = [*_by_value(seen), *_by_word(seen), *_by_pattern(seen)]
+        suggestions = [*_by_value(seen), *_by_word(seen), *_by_pattern(seen), *_by_case(seen)]
     elif not all(map(_is_quantity, seen.unplain)):
         suggestions = [*_by_value(seen), *_by_pattern(seen)]
     else:
         return []
     merged: dict[tuple[str, str], Features] = {}
     for old, new, features in suggestions:
-        if old == old.strip() and old.lower() != new.lower() and not may_be_null(old):
+        if new and old == old.strip() and old.lower() != new.lower() and not may_be_null(old):
             merged[old, new] = {**merged.get((old, new), {}), **features}
     rivals = Counter(old for old, _ in merged)
     typed = {change: difference(*change).typed[:1] for change in merged}
@@ -218,7 +221,8 @@ def _by_value(seen: Profile, invalid: Collection[str] = ()) -> Iterator[_Suggest
     )
     frequent = sum(n > 2 for n in seen.counts) + 1
     is_closed_list = len(count) <= min(_LEVELS, seen.filled / 3) and "9" not in seen.skeleton[0]
-    singles = sum(n == 1 and value not in found for value, n in count.items())
+    others = sorted(n for value, n in count.items() if value not in found)
+    singles = bisect_right(others, 1)
     for value, near in found.items():
         yield (
             value,
@@ -230,6 +234,9 @@ def _by_value(seen: Profile, invalid: Collection[str] = ()) -> Iterator[_Suggest
                 "value_variants": variants[near[0]] - 1,
                 "value_crowding": crowding / frequent,
                 "value_singles": singles / (singles + len(found)),
+                # In a long tail of rare values, as of surnames, one more is no surprise.
+                "value_tail": bisect_right(others, 2 * count[value] + 1),
+                "value_tail_share": bisect_right(others, 2 * count[value] + 1) / len(found),
                 "invalid": value in invalid,
             },
         )
@@ -312,6 +319,18 @@ def _space_moved(left: str, right: str, known: Collection[str]) -> list[str]:
     joined = left + right
     cuts = ((joined[:cut], joined[cut:]) for cut in (len(left) - 1, len(left) + 1))
     return [f"{first} {second}" for first, second in cuts if first in known and second in known]
+
+
+def _by_case(seen: Profile) -> Iterator[_Suggestion]:
+    """One lower-case letter in a column of capitals, as in `MAPLEf STREET`."""
+    if seen.text.isupper() or 2 * sum(map(str.isupper, seen.sample)) <= len(seen.sample):
+        return
+    capitals = sum(count for value, count in seen.count.items() if value.isupper())
+    for value in filterfalse(str.isupper, seen.values):
+        new, letters = _LOWER_CASE.subn("", value)
+        is_stray = letters == 1 and len(new) > 1 and not _MEANT_LOWER_CASE.search(value)
+        if is_stray and new.isupper():
+            yield value, new, {"capitals_share": capitals / seen.filled}
 
 
 def _by_pattern(seen: Profile) -> Iterator[_Suggestion]:
