@@ -26,7 +26,7 @@ _VOWELS = frozenset("aeiouy")
 _NONE, _DIGIT, _LOWER, _UPPER, _SPACE, _MARK = range(6)
 
 
-class Difference(NamedTuple):
+class DifferingPart(NamedTuple):
     """From `start` on, the old text has `typed` where the new has `meant`."""
 
     start: int
@@ -84,11 +84,11 @@ class EditFeatures(NamedTuple):
     """By letter."""
 
 
-def difference(old: str, new: str) -> Difference:
+def difference(old: str, new: str) -> DifferingPart:
     """What is left of two texts without their common start and end."""
     start = Prefix.similarity(old, new)
     tail = Postfix.similarity(old[start:], new[start:])
-    return Difference(start, old[start : len(old) - tail], new[start : len(new) - tail])
+    return DifferingPart(start, old[start : len(old) - tail], new[start : len(new) - tail])
 
 
 def is_substitution(typed: str, meant: str) -> bool:
