@@ -51,7 +51,7 @@ def is_word(word: str) -> bool:
 @lru_cache(maxsize=1 << 15)
 def corrections(word: str) -> tuple[str, ...]:
     """The listed words one edit operation from a lower-case word, the commonest first."""
-    edits = set()
+    edits: set[str] = set()
     for at in range(len(word) + 1):
         head, tail = word[:at], word[at:]
         rest = tail[1:]

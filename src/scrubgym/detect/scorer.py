@@ -36,7 +36,7 @@ def among_readings(probability: Floats, ambiguous: ArrayLike) -> Floats:
 
     No data can teach this: an injected error that reads as a valid value is always an error.
     """
-    return probability / (1 + np.asarray(ambiguous, dtype=float))
+    return np.asarray(probability / (1 + np.asarray(ambiguous, dtype=float)))
 
 
 class Scorer:
@@ -48,7 +48,8 @@ class Scorer:
     def __init__(self, features: Sequence[str], bias: float, trees: Sequence[Any]) -> None:
         self.index = {name: at for at, name in enumerate(features)}
         self._bias = bias
-        roots, nodes, depths = [], [], {}
+        nodes: list[tuple[int, float, int, float]] = []
+        roots, depths = [], {}
         for tree in trees:
             roots.append(root := len(nodes))
             depths[root] = 0

@@ -137,7 +137,7 @@ def _scatter(
             (
                 total,
                 rate,
-                np.count_nonzero(broken) / max(np.count_nonzero(repeated), 1),
+                np.count_nonzero(broken) / max(int(repeated.sum()), 1),
                 np.count_nonzero(own[chosen] == 1) / max(total, 1),
                 # Pearson's chi-squared by degree of freedom: about 1 if they fall at random.
                 ((broken[repeated] - expected) ** 2 / expected).sum() / max(len(expected), 1),
@@ -182,7 +182,8 @@ def _candidates(
     name = own[0].column
     column = table[name]
     proposed = np.full(len(table), -1)
-    rows, owners, firsts, modes, repairs, described = [], [], [], [], [], []
+    repairs: list[Repair] = []
+    rows, owners, firsts, modes, described = [], [], [], [], []
     for each in own:
         entries, counted = _entries(table, each.names), contingency(table, each)
         assert entries is not None

@@ -145,8 +145,8 @@ class _ColumnNotation:
         is_percentage = bool(amount.unit) and unit_name(amount.unit) == "%"
         if is_percentage and self.holds_fractions and not self.affix_is_idle:
             # The sign is dropped from 0.5% only where many such numbers also stand without it.
-            features = {"ambiguous": ambiguous or abs(float(amount.plain)) <= 1}
-            return Rewrite(value, scaled(amount.plain, 0.01), features, "per cent among fractions")
+            doubt = {"ambiguous": ambiguous or abs(float(amount.plain)) <= 1}
+            return Rewrite(value, scaled(amount.plain, 0.01), doubt, "per cent among fractions")
         ambiguous |= self._unit_is_ambiguous(amount)
         features = {"ambiguous": ambiguous, "bare_share": self.units[""] / self.units.total()}
         brackets_are_proved = "(" not in value or self.has_minus or self.declared
