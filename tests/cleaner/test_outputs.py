@@ -1,7 +1,10 @@
 import json
+import os
 import re
 import resource
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -111,3 +114,30 @@ def test_a_full_disk_gets_one_line_and_leaves_no_output(orders, cli, output, lim
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr == f"scrubgym: cannot write {output}: File too large\n"
     assert list(files()) == ["orders.csv"]
+
+
+CLEANED = b"id,city\n1,Bern\n2,Basel\n"
+
+
+@pytest.mark.parametrize("name", ["-", "link"])
+def test_standard_output_gets_the_table_alone_and_its_file_is_not_replaced(small, name):
+    Path("link").symlink_to("/dev/stdout")
+    Path("all.csv").write_bytes(b"earlier\n")
+    with Path("all.csv").open("ab") as redirected:
+        command = [sys.executable, "-m", "scrubgym", "clean", "a.csv", "-o", name]
+        result = subprocess.run(command, stdout=redirected, stderr=subprocess.PIPE, check=True)
+    Path("link").unlink()
+    assert files().keys() == {"a.csv", "all.csv"} and b"1 cell changed" in result.stderr
+    assert files()["all.csv"] == b"earlier\n" + CLEANED
+
+
+def test_a_pipe_gets_the_table_and_stays_a_pipe(small, run):
+    os.mkfifo("pipe.csv")
+    with os.fdopen(os.open("pipe.csv", os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        run("clean a.csv -o pipe.csv")
+        assert reader.read() == CLEANED
+    assert Path("pipe.csv").is_fifo() and len([*Path().iterdir()]) == 2
+    with pytest.raises(ScrubgymError, match="name the output with -o"):
+        run("clean pipe.csv")
+    with pytest.raises(ScrubgymError, match="-o must name a file"):
+        run("clean a.csv -o - --json")

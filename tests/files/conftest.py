@@ -5,6 +5,7 @@ import pytest
 
 from scrubgym.files import ReadSettings
 from scrubgym.files.formats import read_document, write_document
+from scrubgym.files.revision import Revision
 from tests.files.making import revised
 
 
@@ -30,7 +31,7 @@ def write(folder):
 
     def write(document, name="out.csv", *edits, types=None, **changes):
         table, origins = revised(document, *edits, **changes)
-        write.notes = write_document(document, table, folder / name, origins=origins, types=types)
+        write.notes = write_document(Revision(document, table, origins, types), folder / name)
         return (folder / name).read_bytes()
 
     return write

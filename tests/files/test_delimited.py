@@ -3,6 +3,7 @@ import pytest
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import read_table
 from scrubgym.files.formats import write_document
+from scrubgym.files.revision import Revision
 
 TIDY = 'id,name,amount\n01,Zoë,1204.75\n02,"Lee, Ann",\n03,Otto,-8.25\n'
 CELLS = {
@@ -141,7 +142,7 @@ def test_the_separator_changes_only_with_the_ending(read, write):
 
 def test_a_formula_is_kept_and_reported_and_a_negative_number_is_not(read, folder):
     document = read("=a,n\nx,-8.25\n=SUM(A1:A2),-3 kg\n")
-    header, cell = write_document(document, document.table, folder / "out.csv")
+    header, cell = write_document(Revision(document, document.table), folder / "out.csv")
     assert '"=a"' in header
     assert '"=SUM(A1:A2)"' in cell and "row 3" in cell
     assert "\n=SUM(A1:A2),-3 kg\n" in (folder / "out.csv").read_text()

@@ -12,6 +12,7 @@ import pytest
 from scrubgym.errors import ScrubgymError
 from scrubgym.files.atomic import atomic_path
 from scrubgym.files.formats import output_suffix, split_name, write_document
+from scrubgym.files.revision import Revision
 from tests.files.making import parts, zipped
 
 TEXT = "a;b\r\n1;Zoë\r\n".encode()
@@ -85,5 +86,5 @@ def test_a_full_disk_is_one_line(read, tmp_path, capfd, ending, rows):
     ):
         draft.unlink()
         draft.symlink_to("/dev/full")
-        write_document(document, document.table, draft)
+        write_document(Revision(document, document.table), draft)
     assert not list(tmp_path.iterdir()) and capfd.readouterr() == ("", "")

@@ -9,9 +9,9 @@ import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scrubgym.cleaner.sources import frame_like, open_source
 
 import scrubgym
-from scrubgym.cleaner.sources import frame_like, open_source
 from scrubgym.files import ReadSettings
 from scrubgym.table.rules import CellType
 from tests.files.making import opened, revised, values

@@ -1,7 +1,6 @@
 """Cleaning a user's own file: the workbench with no truth beside it."""
 
-from scrubgym.cleaner.api import clean
-from scrubgym.cleaner.cleaning import Cleaning
+from scrubgym.cleaner.cleaning import Cleaning, clean
 from scrubgym.cleaner.problems import Problem, RulesBroken
 from scrubgym.cleaner.recipe import Recipe
 

@@ -3,17 +3,18 @@
 import hashlib
 import json
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+import warnings
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from pydantic import ValidationError
 
 from scrubgym.cleaner import levels
 from scrubgym.cleaner.changes import cells_changed, change_log, origins_of, write_change_log
-from scrubgym.cleaner.conversion import NumberFormat
 from scrubgym.cleaner.drift import cell_type, evident_type
 from scrubgym.cleaner.history import FileBench, Kinds, Precedent
 from scrubgym.cleaner.outputs import Outputs
@@ -29,14 +30,16 @@ from scrubgym.cleaner.rules import (
     load_column_rule,
     load_rules,
 )
-from scrubgym.cleaner.sources import frame_like, open_source, read_settings
 from scrubgym.detect import Finding, Kind
-from scrubgym.errors import Mistake, ScrubgymError
+from scrubgym.errors import Mistake, ScrubgymError, invalid
+from scrubgym.files import ReadSettings
 from scrubgym.files.document import plain_name
-from scrubgym.files.formats import write_document
+from scrubgym.files.formats import frame_like, open_source, write_document
+from scrubgym.files.revision import Revision
 from scrubgym.ops import Op
 from scrubgym.table import Cell, Table
 from scrubgym.table.rules import CellType
+from scrubgym.wording import printable
 from scrubgym.workbench import Applied, Decision
 from scrubgym.workbench.parts import other_texts, sparing
 
@@ -64,8 +67,11 @@ class Cleaning:
         column in its declared or evident type.
         """
         (declared, remarks), kinds = load_rules(rules), Kinds.named(only, skip)
-        self._source, self._settings, self.typed = source, read_settings(read), typed
-        self.path = _path(source)
+        try:
+            self._settings = ReadSettings(**read)
+        except ValidationError as error:
+            raise invalid(error) from None
+        self._source, self.path, self.typed = source, _path(source), typed
         self.document = open_source(source, self._settings)
         self.notes = [*self.document.notes, *remarks]
         """What was left out or assumed in reading, and what gave way in writing."""
@@ -73,7 +79,6 @@ class Cleaning:
         self._inputs = [self.path, _path(rules)]
         self._replay: Replay | None = None
         self._trims = False
-        self._ending: str | None = None
 
     @classmethod
     def replayed(
@@ -95,7 +100,8 @@ class Cleaning:
         settings = recipe.read.model_dump() | read
         if recipe.version == 1:  # It was made when no header had more than one row.
             settings["header_rows"] = settings.get("header_rows") or 1
-        cleaning = cls(source, typed=typed or recipe.typed, **settings)
+        recipe = recipe.model_copy(update={"typed": typed or recipe.typed})
+        cleaning = cls(source, typed=recipe.typed, **settings)
         cleaning._inputs = [cleaning.path, recipe.path, _path(rules)]
         if rules is not None:
             declared, remarks = load_rules(rules)
@@ -207,7 +213,7 @@ class Cleaning:
             ]:
                 if progress:
                     progress(done, done + len(due))
-                for finding in levels.next_round(due, len(bench.table.names)):
+                for finding in levels.next_round(due):
                     done += 1
                     if not bench.apply(finding).patch:
                         futile.append(finding.op)
@@ -253,13 +259,13 @@ class Cleaning:
     def frame(self) -> Any:
         """The output as it stands: a pandas frame if it came as one, else a Polars frame."""
         self.check_rules()
-        frame, notes = frame_like(self._source, self.document, self.table, **self._layout())
+        frame, notes = frame_like(self._source, self._revision())
         self.note(*notes)
         return frame
 
     def report(self) -> str:
         """One HTML page that needs no other file."""
-        return render_report(self, self._ending)
+        return render_report(self, None)
 
     def summary(self) -> dict[str, Any]:
         """The report as JSON values."""
@@ -268,51 +274,46 @@ class Cleaning:
     def save(self, output: str | os.PathLike[str], recipe: bool = True) -> list[Path]:
         """Writes the table, and beside it the recipe, the change log and the report; or nothing.
 
-        Returns their paths in that order.
+        Returns their paths in that order. A pipe or a device gets the table alone.
         """
-        outputs, document = Outputs.beside(Path(output), self._inputs, recipe=recipe), self.document
+        outputs = Outputs.beside(Path(output), self._inputs, recipe=recipe)
         self.check_rules()
-        self._ending = outputs.ending
         if self.typed and not self._replay and outputs.ending.lower().startswith((".csv", ".tsv")):
             self.note(f"{outputs.ending} has no types; for those, write .parquet or .xlsx")
         with outputs.drafts(recipe, [self.path] if self.path else []) as drafts:
-            self.note(
-                *write_document(document, self.table, drafts[outputs.table], **self._layout())
-            )
-            self.note(*write_change_log(self.changes(), drafts[outputs.changes], document.has_bom))
-            if recipe:
-                drafts[outputs.recipe].write_text(self.recipe.to_json(), "utf-8")
-            drafts[outputs.report].write_text(self.report(), "utf-8", errors="replace")
+            self.note(*write_document(self._revision(), drafts[outputs.table]))
+            if draft := drafts.get(outputs.changes):
+                self.note(*write_change_log(self.changes(), draft, self.document.has_bom))
+            if draft := drafts.get(outputs.recipe):
+                draft.write_text(self.recipe.to_json(), "utf-8")
+            if draft := drafts.get(outputs.report):
+                draft.write_text(render_report(self, outputs.ending), "utf-8", errors="replace")
         return list(drafts)
 
-    def _layout(self) -> dict[str, Any]:
-        """What a writer must know of the output's columns."""
-        origins = origins_of(self.document, self.repairs)
-        return {"origins": origins, "types": dict(self._types(origins)) or None}
-
-    def _types(self, origins: Mapping[str, str]) -> Iterator[tuple[str, CellType]]:
-        """A replay takes the evident types from the recipe, so that each month's are the same."""
-        outcome = self.bench.outcome
+    def _revision(self) -> Revision:
+        """The output as a writer needs it: with each column's origin, type and format."""
+        origins, outcome = origins_of(self.document, self.repairs), self.bench.outcome
+        # A replay takes the evident types from the recipe, so that each month's are the same.
         profiles = self._replay.recipe.profiles if self._replay else {}
+        types: dict[str, CellType] = {}
+        formatted: dict[str, CellType] = {}
         for name, column in outcome.checked.columns.items():
             rule = outcome.columns.get(name, FileColumnRule())
-            output_name = rule.rename or name
-            source = self.document.typed.get(origins.get(output_name, ""))
-            is_text = source is None or (
-                isinstance(source, pl.Series) and source.dtype == pl.String
-            )
-            has_one_type = isinstance(source, pl.Series) and not is_text
-            # A writer would read the `1.200` of a format with a decimal comma as 1.2.
-            form = NumberFormat.parse(rule.format or "")
-            if rule.drop or not (self.typed or (form and form.decimal == "," and not is_text)):
+            if rule.drop or name in self.bench.keep or not (self.typed or rule.format):
                 continue
-            if name in self.bench.keep or (has_one_type and not rule.holds):
-                continue
-            known = profiles.get(name)
+            output_name, known = rule.rename or name, profiles.get(name)
             evident = known.type if known and known.empty < known.cells else evident_type(column)
             found = cell_type(column, rule, evident, name, self.bench.facts)
-            if found.type != "text" or rule.holds:
-                yield output_name, found
+            if rule.format and found.type != "text":
+                formatted[output_name] = found
+            source = self.document.typed.get(origins.get(output_name, ""))
+            has_one_type = isinstance(source, pl.Series) and source.dtype != pl.String
+            # A writer would read the `1.200` of a format with a decimal comma as 1.2.
+            would_be_misread = found.decimal == "," and (has_one_type or isinstance(source, list))
+            is_evident = found.type != "text" and not has_one_type
+            if (self.typed or would_be_misread) and (rule.holds or is_evident):
+                types[output_name] = found
+        return Revision(self.document, self.table, origins, types, formatted)
 
     def _kept(self, keep: Collection[str]) -> set[str]:
         """A repeated header protects every column that bears it."""
@@ -347,6 +348,30 @@ class Cleaning:
             return self._open(finding)
         table, texts = self.bench.table, {only} if isinstance(only, str) else set(only)
         return sparing(finding, table, other_texts(self._open(finding), table, texts)) or finding
+
+
+def clean(
+    source: Any,
+    level: levels.Level = "safe",
+    *,
+    keep: Collection[str] = (),
+    rules: RulesSource = None,
+    only: Collection[str] = (),
+    skip: Collection[str] = (),
+    typed: bool = False,
+    **read: Any,
+) -> Any:
+    """A repaired copy of a Polars or pandas frame, or a file's repaired table as a Polars frame.
+
+    The keywords are those of `scrubgym.cleaner.Cleaning`, which also gives the recipe, the changes
+    and the findings that are left. A broken key is a warning, and so is a broken rule.
+    """
+    cleaning = Cleaning(source, keep=keep, rules=rules, only=only, skip=skip, typed=typed, **read)
+    cleaning.repair(level)
+    frame = cleaning.frame()
+    for note in (*cleaning.notes, *(problem.message for problem in cleaning.problems)):
+        warnings.warn(printable(note), stacklevel=2)
+    return frame
 
 
 def _path(source: object) -> Path | None:

@@ -11,10 +11,8 @@ from scrubgym.cleaner.habits import (
     FileFacts,
     Habits,
     habits_of,
-    is_ambiguous_number,
     number_evidence,
     proven_mark,
-    read_quantity,
 )
 from scrubgym.ops.dates import reformatted
 from scrubgym.table import Column
@@ -35,7 +33,9 @@ from scrubgym.table.numbers import (
     Amount,
     DecimalMark,
     denoised,
+    is_ambiguous_number,
     read_number,
+    read_quantity,
     with_decimals,
     write_amount,
 )

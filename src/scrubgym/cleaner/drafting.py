@@ -9,13 +9,13 @@ import numpy as np
 
 from scrubgym.cleaner.cleaning import Cleaning
 from scrubgym.cleaner.drift import evident_type, profile_of
-from scrubgym.cleaner.habits import content_of, habits_of, read_quantity
+from scrubgym.cleaner.habits import content_of, habits_of
 from scrubgym.detect import Finding, Kind
 from scrubgym.table import Column
 from scrubgym.table.dates import date_order, is_ambiguous_date, read_date
 from scrubgym.table.groups import repeats
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import plain_number
+from scrubgym.table.numbers import plain_number, read_quantity
 from scrubgym.wording import counted, cut
 
 _HEAD = """\

@@ -15,8 +15,6 @@ from scrubgym.cleaner.habits import (
     Habits,
     content_of,
     habits_of,
-    is_ambiguous_number,
-    read_quantity,
     skeletons,
 )
 from scrubgym.cleaner.rejections import value_form
@@ -24,7 +22,14 @@ from scrubgym.cleaner.rules import FileColumnRule
 from scrubgym.table import Column, Tag, per_column
 from scrubgym.table.column import Floats
 from scrubgym.table.dates import date_order, form_order, read_date
-from scrubgym.table.numbers import DecimalMark, numbers, plain_number, read_number
+from scrubgym.table.numbers import (
+    DecimalMark,
+    is_ambiguous_number,
+    numbers,
+    plain_number,
+    read_number,
+    read_quantity,
+)
 from scrubgym.table.rules import CellType
 
 _MOST_VALUES = 100

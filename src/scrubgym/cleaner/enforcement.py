@@ -15,11 +15,10 @@ import polars as pl
 from pydantic import InstanceOf
 
 from scrubgym.cleaner.conversion import Dates, Doubtful, NumberFormat, Numbers, Unreadable
-from scrubgym.cleaner.habits import FileFacts, read_quantity
+from scrubgym.cleaner.habits import FileFacts
 from scrubgym.cleaner.rules import FileColumnRule, FileRules, OnError, SplitRule
 from scrubgym.errors import Mistake
 from scrubgym.ops import Effect, Op, Origin
-from scrubgym.ops.cast import BOOLEANS
 from scrubgym.ops.cells import Replace, SetCells
 from scrubgym.ops.columns import DropColumns, RenameColumns
 from scrubgym.ops.rows import DropDuplicates
@@ -29,7 +28,8 @@ from scrubgym.table import Cell, Column, Patch, Table, WholeColumn
 from scrubgym.table.column import NULL, Indices, Mask
 from scrubgym.table.dates import form_order
 from scrubgym.table.groups import repeats
-from scrubgym.table.numbers import with_decimals, write_number
+from scrubgym.table.numbers import read_quantity, with_decimals, write_number
+from scrubgym.table.scalars import read_boolean
 from scrubgym.wording import counted, cut, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.draft import Layout
@@ -309,7 +309,7 @@ def _converter(
 
 
 def _boolean(value: str) -> str:
-    if value.strip().lower() not in BOOLEANS:
+    if read_boolean(value) is None:
         raise Unreadable("not true or false")
     return value
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from decimal import Decimal
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -15,7 +14,7 @@ from scrubgym.files.document import Document
 from scrubgym.table import Column, Table, per_column
 from scrubgym.table.dates import date_orders, readings
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import Amount, DecimalMark, is_amount, read_number
+from scrubgym.table.numbers import DecimalMark, is_amount, read_number
 from scrubgym.table.rules import DateOrder
 from scrubgym.table.texts import skeleton_of
 
@@ -26,7 +25,6 @@ OUTVOTED = 4
 
 _SAMPLED = 200
 _LEADING_ZERO = re.compile(r"(?m)^([-+ ($€£]*)0")
-_EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
 
 
 class Habits(BaseModel):
@@ -79,19 +77,6 @@ def _content(text: str) -> Content:
     if is_amount(text):
         return "numbers"
     return "dates" if readings(text) else "text"
-
-
-def read_quantity(text: str, mark: DecimalMark) -> Amount | None:
-    """Like `read_number`, for a column that is known to hold numbers: there `1e-05` is no code."""
-    if _EXPONENT.fullmatch(text.strip()):
-        return Amount(f"{Decimal(text):f}")
-    return read_number(text, mark)
-
-
-def is_ambiguous_number(text: str) -> bool:
-    """Whether its value depends on the decimal mark, as that of `1,250` does."""
-    point, comma = read_number(text, "."), read_number(text, ",")
-    return bool(point and comma and point.plain != comma.plain)
 
 
 @per_column

@@ -29,7 +29,7 @@ def admits(level: Level, finding: Finding, rules: Rules) -> bool:
     return finding.lossless or (level == "thorough" and finding.confidence >= SURE)
 
 
-def next_round(admitted: Sequence[Finding], width: int = 0) -> list[Finding]:
+def next_round(admitted: Sequence[Finding]) -> list[Finding]:
     """The findings to apply, in this order, before the table is surveyed again.
 
     They are those of the earliest phase that has any, as each phase changes the evidence for the

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.files.atomic import atomic_path
+from scrubgym.files.atomic import atomic_path, is_stream
 from scrubgym.files.formats import check_writable, output_suffix, split_name
 
 _ENDINGS = ("recipe.json", "changes.csv", "report.html")
@@ -53,6 +53,8 @@ class Outputs(NamedTuple):
             cls(table, *(table.with_name(f"{stem}.{ending}") for ending in _ENDINGS))
             for stem in (split_name(table)[0], table.name)
         )
+        if is_stream(table):
+            return short
         for outputs in (long, short) if long.report.exists() else (short, long):
             written = outputs[1:] if recipe else outputs[2:]
             if outputs._are_free(source) and not any(_is_one_of(p, present) for p in written):
@@ -90,9 +92,11 @@ class Outputs(NamedTuple):
     def drafts(self, recipe: bool, sources: Sequence[Path]) -> Iterator[dict[Path, Path]]:
         """Where to write each. All are whole before any takes its name, and the table is last.
 
-        None is more readable to others than any of `sources`.
+        None is more readable to others than any of `sources`. Nothing goes beside a stream.
         """
         paths = [path for path in self if recipe or path != self.recipe]
+        if is_stream(self.table):
+            paths = [self.table]
         with ExitStack() as stack:
             drafts = {path: stack.enter_context(atomic_path(path, sources)) for path in paths}
             try:
@@ -108,7 +112,7 @@ def _check_place(table: Path) -> None:
     check_writable(table)
     if not table.parent.is_dir():
         raise ScrubgymError(f"cannot write {table}: there is no folder {table.parent}")
-    if not os.access(table.parent, os.W_OK):
+    if not (is_stream(table) or os.access(table.parent, os.W_OK)):
         raise ScrubgymError(f"cannot write {table}: its folder is not writable")
 
 
@@ -125,4 +129,6 @@ def _head(path: Path) -> str:
 
 def default_output(source: Path) -> Path:
     """`NAME.clean.EXT` beside the input."""
+    if is_stream(source):
+        raise ScrubgymError(f"{source} is a pipe or a device; name the output with -o")
     return source.parent / f"{split_name(source)[0]}.clean{output_suffix(source)}"

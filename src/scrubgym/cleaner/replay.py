@@ -12,7 +12,6 @@ from scrubgym.cleaner.habits import (
     Habits,
     content_of,
     habits_of,
-    is_ambiguous_number,
     number_evidence,
     table_decimal,
 )
@@ -38,7 +37,7 @@ from scrubgym.table.dates import (
     order_proofs,
     separator,
 )
-from scrubgym.table.numbers import DecimalMark
+from scrubgym.table.numbers import DecimalMark, is_ambiguous_number
 from scrubgym.wording import counted, listed, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.parts import changed_rows, rows_of

@@ -3,14 +3,18 @@
 import signal
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
+
+import typer
 
 from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.preview import Difference, Preview, preview, riskiest_first, title
 from scrubgym.cli.display import working
 from scrubgym.detect import SURE, Finding
 from scrubgym.errors import ScrubgymError
+from scrubgym.files.atomic import is_standard_output
 from scrubgym.wording import contrast, counted, cut, listed, printable
 from scrubgym.workbench import Applied, word
 
@@ -25,6 +29,14 @@ def say(*lines: str) -> None:
 def complain(line: str) -> None:
     sys.stdout.flush()
     print(printable(line), file=sys.stderr, flush=True)
+
+
+def make_way_for(context: typer.Context, output: Path | None, as_json: bool = False) -> None:
+    """If the output is to be standard output, the command prints all else to standard error."""
+    if output and is_standard_output(output):
+        if as_json:
+            raise ScrubgymError("--json prints nothing else, so -o must name a file")
+        context.with_resource(redirect_stdout(sys.stderr))
 
 
 def save(cleaning: Cleaning, output: Path, recipe: bool = True) -> list[Path]:

@@ -124,7 +124,7 @@ def _uneven(rows: Rows, settings: ReadSettings, fields: int, width: int, spare: 
     lower = ", or --header-row if the header is further down" * (rows.line <= _TITLE_LINES)
     if spare:
         return f"{fault}; quote the cell that holds a separator, or give --separator{lower}"
-    if fields < width and not rows.text[rows.offset :].strip():
+    if fields < width and not _LINE_END.search(rows.record):  # It is the last, and unfinished.
         return (
             f"{fault}, so the file may be cut short; "
             "give --ragged to keep the row, or --footer-rows 1 to leave it out"
@@ -136,8 +136,8 @@ def _uneven(rows: Rows, settings: ReadSettings, fields: int, width: int, spare: 
         and 2 * fields <= width
     ):
         return (
-            f"{fault}, and the rows after it are short too; give --footer-rows {len(rest) + 1} "
-            "if they are notes, or --ragged if only empty last fields differ"
+            f"{fault}, and no full row follows; give --footer-rows {len(rest) + 1} "
+            "to leave out notes under the table, or --ragged if only empty last fields differ"
         )
     return (
         f"{fault}, so its cells may be shifted; "

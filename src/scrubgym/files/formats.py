@@ -1,10 +1,13 @@
-"""Which reader or writer a file needs. Each of the larger libraries is loaded on first use."""
+"""Which reader or writer a file or frame needs. The larger libraries are loaded on first use."""
 
 import os
 import re
-from collections.abc import Mapping
+import sys
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
+
+import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import compression, limits
@@ -14,8 +17,7 @@ from scrubgym.files.document import Document
 from scrubgym.files.records import read_records, write_records
 from scrubgym.files.revision import Revision
 from scrubgym.files.settings import ReadSettings
-from scrubgym.table import Table
-from scrubgym.table.rules import CellType
+from scrubgym.files.typed import from_polars, to_polars
 
 _TABBED = (".tsv", ".tab")
 _PARQUET = (".parquet", ".pq")
@@ -52,6 +54,20 @@ def _suffixes(path: Path) -> tuple[str, str]:
     ending = split_name(path)[1].lower()
     packing = path.suffix.lower() if path.suffix.lower() in compression.SUFFIXES else ""
     return ending.removesuffix(packing), packing
+
+
+def open_source(source: Any, settings: ReadSettings) -> Document:
+    """Reads a path, a Polars frame or a pandas frame."""
+    if isinstance(source, str | os.PathLike):
+        return read_document(source, settings)
+    if isinstance(source, pl.DataFrame):
+        return from_polars(source)
+    if _is_pandas(source):
+        from scrubgym.files.pandas_frames import from_pandas
+
+        return from_pandas(source)
+    kind = type(source).__name__
+    raise ScrubgymError(f"cannot clean a {kind}: give a path, or a Polars or pandas DataFrame")
 
 
 def read_document(path: str | os.PathLike[str], settings: ReadSettings | None = None) -> Document:
@@ -129,21 +145,13 @@ def check_writable(path: Path) -> None:
         raise ScrubgymError(f"cannot write {path}: {suffix} is not supported as output; {advice}")
 
 
-def write_document(
-    document: Document,
-    table: Table,
-    path: Path,
-    *,
-    origins: Mapping[str, str] | None = None,
-    types: Mapping[str, CellType] | None = None,
-) -> list[str]:
-    """Writes a later state of the document's table in the format that the name says.
+def write_document(revision: Revision, path: Path) -> list[str]:
+    """Writes the revision in the format that the name says. Use it inside `atomic_path`.
 
-    `origins` and `types` are those of a `Revision`. Returns what the user should know about the
-    output. Use it inside `atomic_path`.
+    Returns what the user should know about the output.
     """
     check_writable(path)
-    revision = Revision(document, table, origins, types)
+    document = revision.document
     suffix, packing = _suffixes(path)
     if packing and not suffix:  # As in `orders.zip`, which holds what the input held.
         suffix = ".xlsx" if document.suffix in _ONLY_READ else document.suffix or ".csv"
@@ -183,3 +191,17 @@ def _separator(document: Document, suffix: str) -> str:
     if suffix == ".csv" and document.suffix in _TABBED:
         return ","
     return document.settings.separator or ("\t" if suffix in _TABBED else ",")
+
+
+def frame_like(source: Any, revision: Revision) -> tuple[Any, list[str]]:
+    """The revision as a pandas frame if the source is one, else as a Polars frame; and notes."""
+    if _is_pandas(source):
+        from scrubgym.files.pandas_frames import to_pandas
+
+        return to_pandas(source, revision)
+    frame, notes = to_polars(revision)
+    return frame, [*revision.document.conversion_notes, *notes]
+
+
+def _is_pandas(source: object) -> bool:
+    return "pandas" in sys.modules and isinstance(source, sys.modules["pandas"].DataFrame)

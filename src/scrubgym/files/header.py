@@ -183,7 +183,11 @@ class _FirstRows:
         if len({name for _, name in pairs}) < len(set(pairs)) == len(pairs):
             return True  # The labels tell repeated names apart.
         completes = any(label and not name for label, name in zip(upper, names, strict=True))
-        if completes and (merges or number < self.full):
+        # As cells that were merged down and across are exported: names only under the groups.
+        interlocks = {at for group in wide for at in group} == {
+            at for at, n in enumerate(names) if n
+        }
+        if completes and (merges or number < self.full or interlocks):
             return True
         digits = self._labels_digits(lower)
         if number >= self.full:

@@ -19,7 +19,8 @@ class Revision:
     """Tells which cells, rows and columns of a table came from a document, and which are new.
 
     `origins` gives, for each column that came from the document, its name there; by default
-    columns are matched by name. `types` gives the columns that are to be written in a type.
+    columns are matched by name. `types` gives the columns that are to be written in a type,
+    and `formatted` those whose texts are in a declared format, which a workbook is to show.
     """
 
     def __init__(
@@ -28,6 +29,7 @@ class Revision:
         table: Table,
         origins: Mapping[str, str] | None = None,
         types: Mapping[str, CellType] | None = None,
+        formatted: Mapping[str, CellType] | None = None,
     ) -> None:
         self.document, self.table = document, table
         if origins is None:
@@ -43,6 +45,7 @@ class Revision:
             for name, cell_type in (types or {}).items()
             if name in table.columns and self.origins.get(name) not in document.opaque
         }
+        self.formatted = formatted or {}
         self._converted: dict[str, list[Any]] = {}
 
     def source(self, name: str) -> Any:

@@ -15,8 +15,9 @@ import numpy as np
 from scrubgym.files import limits
 from scrubgym.table import Cell, Tag
 from scrubgym.table.dates import Moment, read_date
-from scrubgym.table.numbers import plain_number, read_number, with_decimals
+from scrubgym.table.numbers import plain_number, read_quantity, with_decimals
 from scrubgym.table.rules import CellType
+from scrubgym.table.scalars import read_boolean
 
 _JSON_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?")
 
@@ -29,8 +30,6 @@ class ErrorValue(str):
     """A spreadsheet's error, such as `#DIV/0!`."""
 
 
-_BOOLEANS = dict.fromkeys(("true", "t", "yes", "y", "1"), True)
-_BOOLEANS |= dict.fromkeys(("false", "f", "no", "n", "0"), False)
 PYTHON_TYPES: dict[Tag, tuple[type, ...]] = {
     "text": (str,),
     "integer": (int,),
@@ -131,12 +130,12 @@ def as_type(text: Cell, kind: type) -> Any:
 def read_as(text: str, cell_type: CellType) -> Any:
     """The value of a text in a column of a known type, in whatever form; or else the text."""
     if cell_type.type == "boolean":
-        return _BOOLEANS.get(text.strip().lower(), text)
+        return text if (truth := read_boolean(text)) is None else truth
     if cell_type.type == "date":
         moment = read_date(text, cell_type.date_order)
         value = moment_value(moment) if moment else None
         return text if value is None else value
-    amount = None if cell_type.type == "text" else read_number(text, cell_type.decimal)
+    amount = None if cell_type.type == "text" else read_quantity(text, cell_type.decimal)
     # A currency sign is a number's format. Any other unit may change what the figure means.
     if amount is None or (amount.unit and unicodedata.category(amount.unit[-1]) != "Sc"):
         return text

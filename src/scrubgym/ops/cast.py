@@ -10,11 +10,7 @@ from scrubgym.table.dates import ISO, date_order, read_date
 from scrubgym.table.nulls import is_null
 from scrubgym.table.numbers import DecimalMark, decimal_mark, read_number, with_decimals
 from scrubgym.table.rules import DateOrder
-
-BOOLEANS = {
-    **dict.fromkeys(("true", "t", "yes", "y", "1"), "true"),
-    **dict.fromkeys(("false", "f", "no", "n", "0"), "false"),
-}
+from scrubgym.table.scalars import read_boolean
 
 
 class Cast(ValueOp):
@@ -51,8 +47,8 @@ class Cast(ValueOp):
             return self.fallback
 
     def _typed(self, value: str) -> str:
-        if self.to == "boolean" and (word := value.strip().lower()) in BOOLEANS:
-            return BOOLEANS[word]
+        if self.to == "boolean" and (truth := read_boolean(value)) is not None:
+            return str(truth).lower()
         if self.to == "date" and (moment := read_date(value, self.order)):
             return reformatted(moment, ISO)
         if self.to in ("integer", "number") and (amount := read_number(value, self.decimal or ".")):

@@ -16,6 +16,7 @@ DecimalMark = Literal[".", ","]
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
 _PLAIN_CHARACTERS = re.compile(r"[0-9.+-]*")
 _FLOAT_NOISE = re.compile(r"\.[0-9]*(?:0{9}|9{9})[0-9]{1,2}$")
+_EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
 _LONGEST = 80
 _SPACES = " \u00a0\u202f\u2009"
 _CURRENCY = (
@@ -97,6 +98,19 @@ def read_number(text: str, decimal: DecimalMark = ".") -> Amount | None:
     whole = body["whole"].replace(mark, "") or "0"
     plain = "-" * (signs not in "+") + whole + (f".{body['part']}" if body["part"] else "")
     return Amount(plain, written["prefix"] or "", "" if suffix == "-" else suffix, mark)
+
+
+def read_quantity(text: str, mark: DecimalMark) -> Amount | None:
+    """Like `read_number`, for a column that is known to hold numbers: there `1e-05` is no code."""
+    if _EXPONENT.fullmatch(text.strip()):
+        return Amount(f"{Decimal(text):f}")
+    return read_number(text, mark)
+
+
+def is_ambiguous_number(text: str) -> bool:
+    """Whether its value depends on the decimal mark, as that of `1,250` does."""
+    point, comma = read_number(text, "."), read_number(text, ",")
+    return bool(point and comma and point.plain != comma.plain)
 
 
 @lru_cache(maxsize=1 << 12)

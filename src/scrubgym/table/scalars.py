@@ -8,6 +8,13 @@ from scrubgym.table.table import Table
 Scalar = bool | int | float | str | None
 
 _BOOLEANS = {"true": True, "false": False}
+_WORDS = _BOOLEANS | dict.fromkeys(("t", "yes", "y", "1"), True)
+_WORDS |= dict.fromkeys(("f", "no", "n", "0"), False)
+
+
+def read_boolean(text: str) -> bool | None:
+    """What a word such as `Yes`, `F` or `1` says, or None for any other text."""
+    return _WORDS.get(text.strip().lower())
 
 
 def to_scalar(cell: Cell, tag: Tag) -> Scalar:

@@ -26,6 +26,7 @@ class LevelName(StrEnum):
 @app.command()
 @file_options.with_reading_flags
 def clean(
+    context: typer.Context,
     file: file_options.File,
     output: file_options.Output = None,
     level: Annotated[
@@ -82,9 +83,9 @@ def clean(
         raise ScrubgymError("--json prints nothing else, so it does not go with --review")
     if not agent and (sql or brief or history or max_tokens or extra_body):
         raise ScrubgymError("--sql, --brief, --history, --max-tokens and --extra-body need --agent")
-    target = output or default_output(file)
-    if not check and file.exists():
-        Outputs.beside(target, [file, rules], named=bool(output))
+    outcome.make_way_for(context, output, as_json)
+    if not check and file.exists():  # A bad name is refused before the work is done.
+        Outputs.beside(output or default_output(file), [file, rules], named=bool(output))
     consultant = None
     if agent:
         consultant = Consultant(
@@ -126,7 +127,7 @@ def clean(
     if review:
         ask(cleaning)
     try:
-        written, failure = outcome.save(cleaning, target), None
+        written, failure = outcome.save(cleaning, output or default_output(file)), None
     except RulesBroken as broken:
         written, failure = [], str(broken)
     if as_json:

@@ -17,6 +17,7 @@ app = typer.Typer()
 @app.command()
 @file_options.with_reading_flags
 def replay(
+    context: typer.Context,
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="As `clean` wrote it.")],
     file: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One or more tables.")],
     output: Annotated[
@@ -48,6 +49,7 @@ def replay(
     from scrubgym.cli import outcome
     from scrubgym.cli.display import working
 
+    outcome.make_way_for(context, output, as_json)
     loaded = Recipe.load(recipe)
     renames = dict(_pair(text, list(loaded.columns)) for text in rename or ())
     entries, status = [], 0

@@ -53,6 +53,8 @@ class StoredCell(NamedTuple):
     """A date is its serial number."""
     number_format: str | None
     """None where any will do."""
+    same_value: bool = False
+    """Whether the workbook holds this value already, so that only its format changes."""
 
 
 def number_value(number: float, number_format: str, epoch: dt.date) -> Any:
@@ -110,10 +112,13 @@ def check_fits(revision: Revision) -> None:
 def stored_cells(
     revision: Revision, name: str, epoch: dt.date, only_changed: bool = False
 ) -> dict[int, StoredCell]:
-    """A column's cells by position. One that is changed takes the format of its column."""
+    """A column's cells by position. One that is changed takes the format of its column.
+
+    Where a rule gives the column a format, each date or number is shown in that instead.
+    """
     column, source = revision.table[name], revision.source(name)
     changed = set(revision.changed(name).tolist())
-    if only_changed and not changed and name not in revision.types:
+    if only_changed and not changed and name not in (*revision.types, *revision.formatted):
         return {}
     values, texts = python_values(revision, name), column.cells()
     if source is None and name not in revision.types and all(map(_is_plain, column.values)):
@@ -122,22 +127,39 @@ def stored_cells(
     rows = revision.source_rows.tolist()
     old = [None if row == NEW_ROW or not formats else source[row] for row in rows]
     usual = _usual_formats(source, formats)
-    # A plain number or an ISO date asks for no look of its own, where its column has one.
-    unread = (at for at in changed if type(values[at]) is str or usual.get("number") == GENERAL)
-    if notations := _new_notations([(texts[at], old[at]) for at in unread]):
-        usual.pop(notations[0].type, None)
-        for at in changed:
-            read = {read_as(texts[at] or "", notation) for notation in notations}
-            if isinstance(values[at], str) and len(read) == 1:
-                values[at] = read.pop()
+    declared = revision.formatted.get(name)
+    if declared and (name in revision.types or {"date", "number"} & {*usual}):
+        changed |= {at for at, text in enumerate(texts) if text}
+        values = [
+            _reread(value, text, [declared]) for value, text in zip(values, texts, strict=True)
+        ]
+        usual = {kind: code for kind, code in usual.items() if kind not in ("date", "number")}
+    else:
+        # A plain number or an ISO date asks for no look of its own, where its column has one.
+        is_general = usual.get("number") == GENERAL
+        unread = (at for at in changed if type(values[at]) is str or is_general)
+        if notations := _new_notations([(texts[at], old[at]) for at in unread]):
+            usual.pop(notations[0].type, None)
+            for at in changed:
+                if isinstance(values[at], str):
+                    values[at] = _reread(values[at], texts[at], notations)
     cells = {}
     for at, value in enumerate(values):
         if formats and at not in changed and value is old[at]:
             if not only_changed:
                 cells[at] = _stored(value, texts[at], formats[rows[at]], epoch)
         else:
-            cells[at] = _stored(value, texts[at], usual.get(_kind(value)), epoch)
+            cell = _stored(value, texts[at], usual.get(_kind(value)), epoch)
+            was = _stored(old[at], as_text(old[at]), GENERAL, epoch)
+            same_value = _kind(value) == _kind(old[at]) and cell.value == was.value
+            cells[at] = cell._replace(same_value=same_value and value is not None)
     return cells
+
+
+def _reread(value: Any, text: str | None, notations: Sequence[CellType]) -> Any:
+    """The date or number on which the notations agree for a cell's text, or else its value."""
+    [first, *others] = {read_as(text or "", notation) for notation in notations}
+    return value if others or type(first) is str else first
 
 
 def _is_plain(text: str) -> bool:

@@ -33,8 +33,8 @@ def new_workbook(revision: Revision) -> bytes:
             _write(sheet, row, at, header, bold)
         widths = [len(text) for text in (*headers, *table[name].values[:200])]
         sheet.set_column(at, at, min(max([8, *widths]) + 2, 50))
-        for row, (value, number_format) in stored_cells(revision, name, epoch).items():
-            _write(sheet, len(headers) + row, at, value, style(number_format))
+        for row, cell in stored_cells(revision, name, epoch).items():
+            _write(sheet, len(headers) + row, at, cell.value, style(cell.number_format))
     book.close()
     return content.getvalue()
 

@@ -134,6 +134,8 @@ def _ods_value(element: Element) -> tuple[Any, str]:
     """A cell's value, and the nearest of Excel's number formats to how it is shown."""
     import odfdo
 
+    etree.strip_tags(element, "{*}a")  # odfdo would write a link's text as Markdown.
+
     def shown() -> str:
         lines = (line for line in element if local_name(line) == "p")
         return "\n".join(odfdo.Element.from_tag(line).inner_text for line in lines)

@@ -31,6 +31,8 @@ from scrubgym.files.values import ErrorValue
 Element = Any
 
 _ESCAPE = re.compile("_x([0-9A-Fa-f]{4})_")
+# In a cell, Excel escapes only these. LibreOffice and openpyxl store the text `_x0020_` as it is.
+_CELL_ESCAPE = re.compile("_x((?i:00[01][0-9A-F]|005F|D[89A-F][0-9A-F]{2}|FFF[EF]))_")
 _TO_ESCAPE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}[_\0-\x1f])")
 # These built-in formats differ with the language, and are dates in all.
 _FORMATS = dict.fromkeys((*range(27, 37), *range(50, 59)), "yyyy-mm-dd") | BUILTIN_FORMATS
@@ -81,11 +83,11 @@ def discard(element: Element) -> None:
         del element.getparent()[0]
 
 
-def unescape(text: str) -> str:
+def unescape(text: str, escapes: re.Pattern[str] = _ESCAPE) -> str:
     """A character that XML cannot hold is stored as `_x000D_`, and that text as `_x005F_x000D_`."""
     if "_x" not in text:
         return text
-    text = _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text)
+    text = escapes.sub(lambda code: chr(int(code[1], 16)), text)
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -96,7 +98,7 @@ def escape(text: str) -> str:
 def _string(element: Element) -> str:
     """The text of a string item, without its phonetic guide."""
     parts = (t.text or "" for t in element.iter("{*}t") if local_name(t.getparent()) != "rPh")
-    return "".join(map(unescape, parts))
+    return "".join(unescape(part, _CELL_ESCAPE) for part in parts)
 
 
 def numbered_cells(row: Element) -> Iterator[tuple[int, Element]]:
@@ -248,7 +250,7 @@ class Package:
 
     def _value(self, text: str, kind: str | None, number_format: str) -> Any:
         if kind in ("str", "inlineStr"):
-            return unescape(text)
+            return unescape(text, _CELL_ESCAPE)
         if not text:
             return None
         if kind == "s":

@@ -151,11 +151,11 @@ class _Copy:
                 else:
                     self._edits.setdefault(added_rows[position - len(old_rows)], {})[column] = cell
             for row, cell in cells:
-                if (sheet, row, old_column) in self._computed:
+                if (sheet, row, old_column) in self._computed and not cell.same_value:
                     self._unwritten.append(address(move.rows.moved(row), column))
                     continue
                 self._edits.setdefault(move.rows.moved(row), {})[column] = cell
-                if old_column is not None:
+                if old_column is not None and not cell.same_value:
                     self._changed.add((sheet, row, old_column))
         if self._formulas.texts:
             gone = [(row, column) for row in move.rows.removed for column in placement.columns]
@@ -252,7 +252,7 @@ class _Copy:
                 left = int(cells.get(column - 1, {}).get("s") or 0)
                 style = self._column_styles.get(column, left) if in_data else left
                 cell = cells[column] = new_element(row, "c", s=str(style))
-            if self._package.has_rich_text(cell):
+            if self._package.has_rich_text(cell) and not stored.same_value:
                 self._flattened.append(address(new, column))
             self._store(cell, stored)
         for column, cell in sorted(cells.items()):
@@ -270,6 +270,9 @@ class _Copy:
     def _store(self, cell: Element, stored: StoredCell) -> None:
         value = stored.value
         style = self._package.styles.with_format(int(cell.get("s") or 0), stored.number_format)
+        if stored.same_value:
+            cell.set("s", str(style))
+            return
         cell.clear()
         cell.set("s", str(style))
         if isinstance(value, str) and value:
