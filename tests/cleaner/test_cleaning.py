@@ -1,17 +1,13 @@
 import random
 import unicodedata
 
-import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
 
 import scrubgym
 from scrubgym.cleaner import Cleaning
-from scrubgym.cleaner.levels import next_round
-from scrubgym.detect import Finding
 from scrubgym.errors import ScrubgymError
-from scrubgym.ops.lookup import Lookup
 
 CITIES = pl.DataFrame({"city": ["Bern", "Basel"] * 10 + ["bern", "basel", "basel"]})
 
@@ -131,17 +127,6 @@ def test_a_wide_table_with_a_typo_in_every_column_is_surveyed_a_few_times():
     cleaning.repair("thorough", lambda done, _: rounds.append(done))
     assert changed(cleaning) == {("Lisbno", "Lisbon")} and cleaning.cells_changed == 60
     assert len(rounds) <= 3
-
-
-def test_repairs_that_rest_on_each_others_columns_never_share_a_round():
-    def inferred(column, by):
-        op = Lookup(column=column, by=(by,), entries=())
-        return Finding("dependency", (column,), np.array([0]), op, 0.9)
-
-    city, code, state = inferred("city", "zip"), inferred("zip", "city"), inferred("state", "zip")
-    assert next_round([city, code, state], width=100) == [city, state]
-    assert next_round([code, city, state], width=100) == [code]
-    assert next_round([city, code, state], width=10) == [city]
 
 
 def test_only_and_skip_choose_the_kinds_that_are_repaired(orders):

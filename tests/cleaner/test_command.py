@@ -144,8 +144,8 @@ def test_a_run_that_is_killed_while_it_writes_leaves_the_last_outputs_whole(orde
     before = files()
     # The report is made last, when the other three drafts are on the disk.
     program = (
-        "import os; from scrubgym.cleaner import Cleaning; from scrubgym.cli.app import main; "
-        f"Cleaning.report = lambda _: os.kill(os.getpid(), {int(number)}); main()"
+        "import os; from scrubgym.cleaner import cleaning; from scrubgym.cli.app import main; "
+        f"cleaning.render_report = lambda *_: os.kill(os.getpid(), {int(number)}); main()"
     )
     killed = subprocess.run([sys.executable, "-c", program, "clean", orders, "--level", "thorough"])
     assert killed.returncode == (-number if number == signal.SIGKILL else 128 + number)

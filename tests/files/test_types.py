@@ -9,10 +9,11 @@ import pandas as pd
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from scrubgym.cleaner.sources import frame_like, open_source
 
 import scrubgym
 from scrubgym.files import ReadSettings
+from scrubgym.files.formats import frame_like, open_source
+from scrubgym.files.revision import Revision
 from scrubgym.table.rules import CellType
 from tests.files.making import opened, revised, values
 
@@ -42,7 +43,7 @@ RESHAPING = {
 def cleaned(frame, *edits, types=None, **changes):
     document = open_source(frame, ReadSettings())
     table, origins = revised(document, *edits, **changes)
-    return frame_like(frame, document, table, origins=origins, types=types)
+    return frame_like(frame, Revision(document, table, origins, types))
 
 
 def test_asked_types_reach_parquet_and_frames(read, write):
@@ -180,7 +181,7 @@ def test_a_polars_frame_in_parquet_keeps_its_types_around_a_repair(read, write):
     frame.write_parquet(saved := io.BytesIO())
     document = read(saved.getvalue(), "in.parquet")
     assert document.opaque == {"tags"}
-    assert_frame_equal(frame_like("in.parquet", document, document.table)[0], frame)
+    assert_frame_equal(frame_like("in.parquet", Revision(document, document.table))[0], frame)
     edits = ("id", 1, "5"), ("city", 0, "Bern"), ("size", 1, "M"), ("note", 1, "x")
     expected = frame.with_columns(
         pl.col("id").fill_null(5),

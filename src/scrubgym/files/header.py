@@ -184,9 +184,7 @@ class _FirstRows:
             return True  # The labels tell repeated names apart.
         completes = any(label and not name for label, name in zip(upper, names, strict=True))
         # As cells that were merged down and across are exported: names only under the groups.
-        interlocks = {at for group in wide for at in group} == {
-            at for at, n in enumerate(names) if n
-        }
+        interlocks = sum(map(len, wide)) == filled(names)
         if completes and (merges or number < self.full or interlocks):
             return True
         digits = self._labels_digits(lower)
