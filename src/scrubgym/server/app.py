@@ -26,7 +26,7 @@ def create_app(settings: Settings | None = None, tasks: dict[str, Preset] | None
     sessions = Store[Session](settings, lambda session: session.in_play, Session.close)
     app = _serving("scrubgym", tasks, sessions)
     if not settings.protocol_only:
-        dashboard.install(app)
+        dashboard.mount(app)
     for name in dict.fromkeys(preset.env for preset in tasks.values()):
         own = {task: preset for task, preset in tasks.items() if preset.env == name}
         app.mount(f"/envs/{name}", _serving(name, own, sessions))

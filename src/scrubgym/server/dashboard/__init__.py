@@ -24,7 +24,7 @@ class _Revalidated(StaticFiles):
         return response
 
 
-def install(app: FastAPI) -> None:
+def mount(app: FastAPI) -> None:
     app.state.uploads = files.new_store(app.state.settings)
     for part in (board, files, runs):
         app.include_router(part.router)

@@ -22,14 +22,12 @@ from scrubgym.envs.view import (
     Verdict,
 )
 from scrubgym.errors import invalid
-from scrubgym.server.dashboard.pages import Page, Wanted, Window, edited, page
+from scrubgym.server.dashboard.pages import Page, Wanted, Window, edited, table_page
 from scrubgym.server.messages import read_json
 from scrubgym.server.plain import Answer, Caller
 from scrubgym.server.session import PublicState, Session
 
 router = APIRouter(tags=["Dashboard"])
-
-_OPENING_TASK = "sql_medium"
 
 
 class Destination(BaseModel):
@@ -94,20 +92,11 @@ async def reach(request: Request, caller: Caller, window: Wanted) -> Board:
     except ValidationError as error:
         raise invalid(error) from None
 
-    if destination.reset.task_id is None:
-        destination.reset = destination.reset.model_copy(update={"task_id": _first_task(request)})
-
     def work(session: Session) -> Board:
         _play_to(session, destination)
         return _board(session, window)
 
     return await caller.run(work, keep=True)
-
-
-def _first_task(request: Request) -> str:
-    """The task on which the page opens: one on the user's own data, if the server has any."""
-    tasks, settings = request.app.state.tasks, request.app.state.settings
-    return _OPENING_TASK if _OPENING_TASK in tasks and not settings.sources else next(iter(tasks))
 
 
 def _play_to(session: Session, destination: Destination) -> None:
@@ -167,7 +156,7 @@ def _board(session: Session, window: Window) -> Board:
         opening=transcript.opening,
         last=Answer(**session.answer()),
         steps=transcript.steps,
-        table=page(table, earlier, marks, window, np.arange(table.next_id) + view.first_row),
+        table=table_page(table, earlier, marks, window, np.arange(table.next_id) + view.first_row),
         cues=[] if done else list(view.suggestions()),
         gauges=view.gauges(),
         classes=view.classes,

@@ -17,9 +17,9 @@ from scrubgym.envs.sql.view import printout
 from scrubgym.envs.view import Printout, Region
 from scrubgym.ops import Effect
 from scrubgym.ops.sql import Sql
-from scrubgym.server.dashboard.evidence import Evidence, evidence
-from scrubgym.server.dashboard.pages import Page, Wanted, clamp, page
-from scrubgym.server.dashboard.upload import Decision, Decisions, Opening, Overview, Upload
+from scrubgym.server.dashboard.evidence import Evidence, evidence_page
+from scrubgym.server.dashboard.pages import Page, Wanted, clamp, table_page
+from scrubgym.server.dashboard.upload import DecisionRequest, Decisions, Opening, FileOverview, Upload
 from scrubgym.server.plain import Caller
 from scrubgym.server.settings import MAX_UPLOAD_BYTES, MAX_UPLOADS, Settings
 from scrubgym.server.store import Store
@@ -56,7 +56,7 @@ Sender = Annotated[_Sender, Depends()]
 @router.put("")
 async def open_file(
     request: Request, sender: Sender, opening: Annotated[Opening, Query()]
-) -> Overview:
+) -> FileOverview:
     """The body is the file. The other parameters are the reading options of `scrubgym clean`."""
     request.state.body_limit = MAX_UPLOAD_BYTES
     content = await request.body()
@@ -64,7 +64,7 @@ async def open_file(
 
 
 @router.get("")
-async def overview(sender: Sender, offset: Offset = 0) -> Overview:
+async def overview(sender: Sender, offset: Offset = 0) -> FileOverview:
     """A page of the open findings, the surest first, each with before and after."""
     return await sender.run(lambda upload: upload.overview(offset))
 
@@ -90,7 +90,7 @@ async def rows(
         else:
             findings = cleaning.findings
             marks["suspect"] = [(name, f.rows) for f in findings for name in f.columns or (None,)]
-        return page(table, earlier, marks, window, _numbers(cleaning, table))
+        return table_page(table, earlier, marks, window, _numbers(cleaning, table))
 
     return await sender.run(read)
 
@@ -102,7 +102,7 @@ async def finding_evidence(sender: Sender, identity: str, offset: Offset = 0) ->
     def read(upload: Upload) -> Evidence:
         cleaning, table = upload.cleaning, upload.cleaning.bench.table
         trial = cleaning.bench.trial(cleaning.finding(identity))
-        return evidence(table, trial, _numbers(cleaning, table), offset)
+        return evidence_page(table, trial, _numbers(cleaning, table), offset)
 
     return await sender.run(read)
 
@@ -157,7 +157,7 @@ async def preview(sender: Sender, statements: Statements) -> SqlPreview:
         outcome, changes = run_sql(table, statements.sql), None
         if outcome.patch:
             trial = Applied(Sql(statements=statements.sql), Effect(outcome.patch))
-            changes = evidence(table, trial, _numbers(cleaning, table), statements.offset)
+            changes = evidence_page(table, trial, _numbers(cleaning, table), statements.offset)
         results = [printout(result) for result in outcome.results if result.kind == "rows"]
         if (added := outcome.patch.added) or outcome.patch.alters_columns:
             after = outcome.table
@@ -177,7 +177,7 @@ async def decisions(sender: Sender, offset: Offset = 0) -> Decisions:
 
 
 @router.post("/decisions", status_code=204)
-async def decide(sender: Sender, decision: Decision) -> None:
+async def decide(sender: Sender, decision: DecisionRequest) -> None:
     """Answers a finding, applies a level, makes a repair of one's own, or takes one back."""
     await sender.run(lambda upload: upload.decide(decision))
 

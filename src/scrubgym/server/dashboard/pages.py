@@ -53,7 +53,7 @@ class Page(BaseModel):
     """By mark, the rows of the whole table that bear it."""
 
 
-def page(
+def table_page(
     table: Table,
     earlier: Table,
     marks: Mapping[str, Iterable[Region]],

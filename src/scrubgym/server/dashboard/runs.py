@@ -45,7 +45,7 @@ class Run(BaseModel):
     agents: dict[str, list[str]] = Field(description="By task, those that have episodes.")
 
 
-class Played(BaseModel):
+class EpisodeOutcome(BaseModel):
     agent: str
     seed: int
     sample: int
@@ -57,7 +57,7 @@ class Played(BaseModel):
     origin: str | None
 
 
-class Reading(BaseModel):
+class ParsedReply(BaseModel):
     """One reply, taken apart."""
 
     action: Any = Field(description="What the environment read in it, or null.")
@@ -65,8 +65,8 @@ class Reading(BaseModel):
     answer: Any
 
 
-class ReadTrace(Trace):
-    readings: list[Reading]
+class ParsedTrace(Trace):
+    readings: list[ParsedReply]
 
 
 class _Stored(NamedTuple):
@@ -168,17 +168,17 @@ def _training(folder: RunFolder, scores: list[Figures]) -> tuple[bool, dict[str,
 
 
 @router.get("/episodes")
-def episodes(folder: Chosen, task: str) -> list[Played]:
+def episodes(folder: Chosen, task: str) -> list[EpisodeOutcome]:
     """The outcome of each episode of one task."""
     return [
-        Played(agent=key[1], seed=key[2], sample=key[3], outcome=score.outcome, **vars(score))
+        EpisodeOutcome(agent=key[1], seed=key[2], sample=key[3], outcome=score.outcome, **vars(score))
         for key, (score, *_) in sorted(_index(folder).items())
         if key[0] == task
     ]
 
 
 @router.get("/episode")
-def episode(folder: Chosen, task: str, agent: str, seed: int, sample: int = 0) -> ReadTrace:
+def episode(folder: Chosen, task: str, agent: str, seed: int, sample: int = 0) -> ParsedTrace:
     """One whole trace, with each reply taken apart."""
     if (stored := _index(folder).get((task, agent, seed, sample))) is None:
         raise HTTPException(404, "the run holds no such episode")
@@ -186,21 +186,21 @@ def episode(folder: Chosen, task: str, agent: str, seed: int, sample: int = 0) -
     with suppress(ScrubgymError):  # Its environment may be a plug-in that is not installed here.
         view = find_environment(trace.env).view
     readings = [_read(view, step) for step in trace.steps]
-    return ReadTrace.model_validate(dict(trace) | {"agent": agent, "readings": readings})
+    return ParsedTrace.model_validate(dict(trace) | {"agent": agent, "readings": readings})
 
 
-def _read(view: type[View[Any]], step: TraceStep) -> Reading:
+def _read(view: type[View[Any]], step: TraceStep) -> ParsedReply:
     reply = step.partial or step.action
     if isinstance(reply, dict) and isinstance(reply.get("message"), str):
         reply = reply["message"]
     if not isinstance(reply, str):
-        return Reading(action=reply, reasoning=step.reasoning or "", answer=reply)
+        return ParsedReply(action=reply, reasoning=step.reasoning or "", answer=reply)
     thinking, answer = split_thinking(reply)
     action = None
     if not step.partial:
         with suppress(Mistake):
             action = view.read(reply)
-    return Reading(action=action, reasoning=step.reasoning or thinking, answer=answer.strip())
+    return ParsedReply(action=action, reasoning=step.reasoning or thinking, answer=answer.strip())
 
 
 def _index(folder: RunFolder) -> dict[Key, _Stored]:

@@ -21,7 +21,7 @@ from scrubgym.ops.cells import Replace, SetCells
 from scrubgym.ops.sql import Sql
 from scrubgym.server.dashboard.pages import clamp
 from scrubgym.table import Cell
-from scrubgym.workbench import Decision as Entry
+from scrubgym.workbench import Decision
 
 _LISTED = 10
 _DIFFERENCES, _DIFFERENCES_DECIDED = 30, 3
@@ -33,7 +33,7 @@ class Opening(ReadSettings):
     name: str = Field(max_length=1000, description="The file's name. Its ending gives the format.")
 
 
-class Decision(BaseModel):
+class DecisionRequest(BaseModel):
     verb: Literal[
         "accept", "reject", "safe", "thorough", "merge", "edit", "rule", "sql", "undo", "take_back"
     ]
@@ -57,7 +57,7 @@ class Decision(BaseModel):
         return Sql(statements=self.sql)
 
 
-class Summary(BaseModel):
+class RepairSummary(BaseModel):
     """A repair in short."""
 
     title: str
@@ -71,14 +71,14 @@ class Summary(BaseModel):
     layout: tuple[str, ...] = ()
 
 
-class Proposal(Summary):
+class Proposal(RepairSummary):
     index: int
     identity: str
     confidence: float
     lossless: bool
 
 
-class Decided(Summary):
+class Decided(RepairSummary):
     id: int
     answer: Literal["accepted", "rejected", "own"]
     author: str
@@ -92,7 +92,7 @@ class Decisions(BaseModel):
     total: int
 
 
-class Overview(BaseModel):
+class FileOverview(BaseModel):
     name: str
     revision: int
     shape: tuple[int, int]
@@ -127,7 +127,7 @@ class Upload:
             )
         return self._cleaning
 
-    def open(self, content: bytes, opening: Opening) -> Overview:
+    def open(self, content: bytes, opening: Opening) -> FileOverview:
         """A file that is refused leaves the open one as it was."""
         tail = opening.name.encode(errors="ignore")[-_NAME_BYTES:].decode(errors="ignore")
         name = re.sub(r"[\x00-\x1f/\\]|^\.*$", "_", tail)
@@ -137,7 +137,7 @@ class Upload:
         self._name, self._revision, self._log, self._made_by = name, self._revision + 1, [], {}
         return self.overview(0)
 
-    def decide(self, decision: Decision) -> None:
+    def decide(self, decision: DecisionRequest) -> None:
         cleaning, verb = self.cleaning, decision.verb
         if decision.revision != self._revision:
             raise OutOfTurn("the findings have changed since then: look at them again")
@@ -161,7 +161,7 @@ class Upload:
         self._log.append(decision.model_dump(exclude_unset=True, exclude={"revision", "finding"}))
         self._revision += 1
 
-    def overview(self, offset: int) -> Overview:
+    def overview(self, offset: int) -> FileOverview:
         cleaning, findings = self.cleaning, self.cleaning.findings
         offset = clamp(offset, len(findings), _LISTED)
         proposals = [
@@ -175,7 +175,7 @@ class Upload:
             for index, finding in enumerate(findings[offset : offset + _LISTED], offset)
         ]
         rules = cleaning.rules.columns.items()
-        return Overview(
+        return FileOverview(
             name=self._name,
             revision=self._revision,
             shape=cleaning.bench.table.shape,
@@ -206,7 +206,7 @@ class Upload:
             path = written[Outputs._fields.index(part)]
             return path.name, path.read_bytes()
 
-    def _finding(self, decision: Decision) -> Finding:
+    def _finding(self, decision: DecisionRequest) -> Finding:
         if decision.identity is not None:
             return self.cleaning.finding(decision.identity)
         if decision.finding >= len(findings := self.cleaning.findings):
@@ -220,7 +220,7 @@ class Upload:
         for _ in range(places.count(places[-1]) if places else 1):
             cleaning.undo()
 
-    def _describe(self, entry: Entry) -> Decided:
+    def _describe(self, entry: Decision) -> Decided:
         request = self._log[self._made_by[entry.id]]
         fields: dict[str, Any] = {"id": entry.id, "author": entry.author}
         if repair := entry.applied or entry.rejected:

@@ -9,6 +9,7 @@ import { attempts, newKey, request, say } from "./server.js";
 import * as storage from "./storage.js";
 
 const OUTPUTS = { table: "Cleaned file", recipe: "Recipe", changes: "Change log", report: "Report" };
+const LEVELS = { safe: "lossless", thorough: "sure enough" };
 const MAX_BYTES = 50_000_000;
 const reading = byId("read-options");
 
@@ -119,7 +120,8 @@ async function restore() {
 /** Tells whether the decision was made. */
 async function decide(decision) {
   const key = JSON.stringify(decision);
-  if (pending.has(key)) return false;
+  // Asking twice for the same is asking once, but each Undo takes back another decision.
+  if (pending.has(key) && decision.verb !== "undo") return false;
   pending.add(key);
   const file = work.key;
   let place;
@@ -134,7 +136,9 @@ async function decide(decision) {
       work.log = [...overview.log, decision];
       await save();
     }
+    const before = overview.decided;
     await refresh();
+    if (LEVELS[decision.verb] && !arrived && overview.decided === before) say(`no open finding is ${LEVELS[decision.verb]}`);
   });
   pending.delete(key);
   return made;
@@ -142,22 +146,27 @@ async function decide(decision) {
 
 const refresh = async (offset = overview?.offset) => show(await read("file", { offset }));
 
+const isAlike = (a, b) => ["title", "columns", "reason"].every((part) => String(a[part]) === String(b[part]));
+
 async function show(fresh) {
+  const place = Math.max(overview?.findings.findIndex(({ identity }) => identity === shown.finding) ?? 0, 0);
+  const examined = overview?.offset === fresh.offset ? overview.findings[place] : undefined;
   overview = fresh;
   if (overview.log.length > work.log.length) {
     work.log = overview.log;
     await save();
   }
-  const at = overview.findings.findIndex(({ identity }) => identity === shown.finding);
-  if (at < 0) {
-    // The evidence moves on to the finding that took the place of the one that was decided.
-    const next = overview.findings[Math.min(shown.place ?? 0, overview.findings.length - 1)];
-    shown = { ...shown, finding: next?.identity, evidence: 0, rows: shown.rows?.identity ? {} : shown.rows };
-  }
-  shown.place = at < 0 ? shown.place : at;
   byId("file-columns").hidden = false;
   showHead();
-  await look({});
+  // A finding has a new identity once a part of it is decided, but the reader is still at work on it.
+  const { findings: listed, log } = overview;
+  const last = log.at(-1) ?? {};
+  const answered = last.identity === shown.finding && !last.only;
+  const same = listed.find(({ identity }) => identity === shown.finding)
+    ?? listed.find((other) => examined && !answered && isAlike(other, examined));
+  if (same) return look({ finding: same.identity });
+  const next = listed[examined ? Math.min(place, listed.length - 1) : 0];
+  await look({ finding: next?.identity, evidence: 0, ...(shown.rows?.previewed && { rows: {} }) });
 }
 
 /** Changes what the panes show. */
@@ -173,7 +182,7 @@ async function look(change) {
     })));
   byId("sql-form").hidden = shown.pane !== "sql";
   fill(byId("pane"), pane);
-  if (change.pane || "evidence" in change) byId("desk").scrollTop = 0;
+  if (change.pane || (shown.pane === "evidence" && "evidence" in change)) byId("desk").scrollTop = 0;
   if (change.rows) reveal(byId("pane"), change.rows);
 }
 
@@ -181,7 +190,7 @@ async function look(change) {
 const desk = {
   decide, read, call,
   look: (change) => attempt(() => look(change)),
-  turn: (offset) => attempt(() => ((shown.place = 0), refresh(offset))),
+  turn: (offset) => attempt(() => refresh(offset)),
   edit: (...cell) => editCell(desk, ...cell),
 };
 
@@ -220,9 +229,9 @@ async function showKept() {
   fill(byId("kept"), kept.length > 0 && disclosure("kept", `Kept in this browser: ${count(kept.length, "file")}`,
     h("ul", { class: "list" }, kept.map((one) =>
       h("li", { class: "heading" }, h("a", { href: `#clean?file=${one.key}` }, one.name),
-        muted(new Date(one.time).toLocaleString()),
+        muted(`opened ${new Date(one.time).toLocaleString()}`, one.key === work?.key && " · open now"),
         h("span", { class: "buttons" }, button("Forget", () => forget(one), { class: "small", "aria-label": `Forget ${one.name}` })))))));
-  if (!work) byId("kept").firstChild?.setAttribute("open", "");
+  byId("kept").firstChild?.toggleAttribute("open", !work);
 }
 
 byId("file").addEventListener("change", ({ target }) => {

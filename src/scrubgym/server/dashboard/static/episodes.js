@@ -52,7 +52,7 @@ export async function showEpisodes(agents, wanted, remember, attempt) {
     const line = (one) => h("tr", { class: one === seeds[at] && "sought" },
       h("th", { scope: "row" }, button(one.sample ? `${one.seed}, sample ${one.sample}` : String(one.seed),
         () => load({ seed: one.seed, sample: one.sample }), { class: "small", "aria-pressed": String(one === seeds[at]) })),
-      one.sides.map((side) => h("td", {}, side ? [ending(side), " ", signed(side.outcome), " ", muted(count(side.steps, "step"))] : muted("not played"))),
+      one.sides.map((side) => h("td", {}, side ? [ending(side), " ", signed(side.outcome), muted(` in ${count(side.steps, "step")}`)] : muted("not played"))),
       h("td", {}, muted(one.origin)));
     fill(list, h("h2", {}, "Episodes"),
       h("div", { class: "bar" }, pick("Task", "task", tasks), pick("Agent", "agent", agents[task]),
@@ -71,7 +71,7 @@ export async function showEpisodes(agents, wanted, remember, attempt) {
     if (!traces.length) return fill(viewer);
     const fork = traces.length > 1 ? firstDifference(...traces) : null;
     fill(viewer,
-      h("div", { class: "heading" }, h("h2", {}, `Seed ${seed}`), fork === 0 && muted("Both took the same actions."),
+      h("div", { class: "heading" }, h("h2", {}, `Seed ${seed}`, sample > 0 && `, sample ${sample}`), fork === 0 && muted("Both took the same actions."),
         h("span", { class: "buttons" },
           fork > 0 && button(`First difference: step ${fork}`, () => showStep(fork), { class: "fork" }),
           button("Previous step", () => showStep(step - 1), { disabled: step === 1 }),

@@ -35,7 +35,7 @@ export function findings({ overview, shown, decide, look, turn }) {
     const { identity, title, columns } = finding;
     const subject = [title, ...columns].join(" ");
     const examine = async () => {
-      await look({ pane: "evidence", finding: identity, place, evidence: 0 });
+      await look({ pane: "evidence", finding: identity, evidence: 0 });
       // On a narrow screen the pane lies below the list.
       if (byId("desk").offsetLeft === byId("findings").offsetLeft) byId("desk").scrollIntoView();
     };
@@ -62,7 +62,7 @@ export function changes(evidence, turn, offer) {
       group.column === null
         ? h("b", {}, group.caption)
         : [h("code", {}, group.column), change(group.old, group.new), backing(group),
-          offer && !group.support && muted("· no like row holds the new value")],
+          offer && group.new !== null && !group.support && muted("· no like row holds the new value")],
       offer?.(group, at)))),
     group.rows.map((row) =>
       tableRow(row, order, null, [row.number, " ", row.marks.map((mark) => badge(mark, ROLES[mark] ?? mark))])),
@@ -80,15 +80,15 @@ export async function evidence({ overview, shown, read, decide, look }) {
   const page = await read("file/evidence", { identity, offset: shown.evidence });
   const offer = ({ column, old, new: fresh, alone }, at) => column !== null && [
     alone && page.total > 1 && answers(decide, identity, `only ${old ?? "empty"}`, `value ${at}`, [old]),
-    old && button("Merge…", () => look({ pane: "column", column, like: fresh ?? old, ticked: [old, fresh], values: 0 }), {
+    old && button("Merge…", () => look({ pane: "column", column, like: fresh ?? old, ticked: [old, fresh], into: null, values: 0 }), {
       class: "small", "data-key": `merge ${at}`, "aria-label": `Merge ${old} into a value of your own`,
     }),
   ];
   return [
     h("div", { class: "heading" }, heading(finding), muted(finding.reason),
       h("span", { class: "buttons" },
-        finding.cells > 0 &&
-          button("Show in the table", () => look({ pane: "table", rows: { identity, only: "changed" } }), { class: "small" }),
+        finding.cells > 0 && button(`Show ${count(finding.cells, "cell")} in the table`,
+          () => look({ pane: "table", rows: { previewed: true, only: "changed" } }), { class: "small" }),
         answers(decide, identity, "the whole finding", "whole"))),
     changes(page, (offset) => look({ evidence: offset }), offer),
   ];

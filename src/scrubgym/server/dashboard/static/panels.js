@@ -18,11 +18,12 @@ export function figures({ state, last }) {
   ];
 }
 
-const result = ({ error, printouts }) => [error && h("p", { class: "refused" }, error), printouts.map(printout)];
+const result = ({ action, error, printouts }) =>
+  [h("pre", { class: "wrote" }, written(action)), error && h("p", { class: "refused" }, error), printouts.map(printout)];
 
 export function response({ steps, opening }) {
   const step = steps.at(-1);
-  return step ? [h("pre", { class: "wrote" }, written(step.action)), result(step)] : opened(opening);
+  return step ? result(step) : opened(opening);
 }
 
 const opened = (opening) => opening.filter(({ text }) => text).map(printout);

@@ -7,8 +7,9 @@ import { cellText, grid, printout } from "./grid.js";
 const submit = (label) => h("button", { class: "primary", "data-once": true, "data-key": label }, label);
 
 async function rows({ overview, shown, read, look, edit }) {
-  const { identity, output, ...asked } = shown.rows ?? {};
-  const page = await read("file/rows", shown.rows);
+  const { previewed, output, ...asked } = shown.rows ?? {};
+  const identity = previewed && shown.finding;
+  const page = await read("file/rows", { ...asked, identity, output });
   const pick = (line, at) => edit(line, page.columns[at], line.cells[at].text);
   return [
     identity || output
@@ -17,7 +18,7 @@ async function rows({ overview, shown, read, look, edit }) {
         button("Back to the table", () => look({ rows: {} }), { class: "small" }))
       : h("p", { class: "muted heading" }, "Click a cell to edit it.", Object.keys(overview.rules).length > 0 &&
         button("Show it after the rules", () => look({ rows: { output: true } }), { class: "small" })),
-    grid(page, asked, (wanted) => look({ rows: { ...wanted, identity, output } }), identity || output ? null : pick,
+    grid(page, asked, (wanted) => look({ rows: { ...wanted, previewed, output } }), identity || output ? null : pick,
       { changed: identity ? "would change" : "changed" }),
   ];
 }
@@ -33,7 +34,7 @@ export function editCell({ decide, look }, line, column, text) {
   fill(dialog, form(
     then(() => box.value !== untouched && decide({ verb: "edit", column, row: line.id, value: box.value || null })),
     h("label", { class: "editor" }, `Row ${line.number}, ${column}`, box),
-    text && button("Merge spellings…", then(() => look({ pane: "column", column, like: text, ticked: [text], values: 0 }))),
+    text && button("Merge spellings…", then(() => look({ pane: "column", column, like: text, ticked: [text], into: null, values: 0 }))),
     h("span", { class: "buttons" }, button("Cancel", () => dialog.close()), submit("Save"))));
   dialog.showModal();
 }
@@ -41,7 +42,8 @@ export function editCell({ decide, look }, line, column, text) {
 /** The fields of a rule: a list of choices, or how to read what is typed. */
 const RULE = {
   type: ["text", "integer", "number", "boolean", "date"],
-  format: "text", date_order: ["day_first", "month_first"], min: "text", max: "text", pattern: "text",
+  format: "text", date_order: ["day_first", "month_first"], decimal: [".", ","],
+  min: "text", max: "text", min_length: "text", max_length: "text", pattern: "text",
   allowed: "lines", missing: "lines", required: "flag", unique: "flag",
   on_error: ["report", "blank", "fail"], rename: "text", drop: "flag",
 };
@@ -66,16 +68,21 @@ function ruleForm(column, rule, decide) {
 }
 
 async function column({ overview, shown, read, look, decide }) {
-  const name = overview.columns.includes(shown.column) ? shown.column : overview.columns[0];
+  const examined = overview.findings.find(({ identity }) => identity === shown.finding)?.columns[0];
+  const name = [shown.column, examined].find((one) => overview.columns.includes(one)) ?? overview.columns[0];
+  shown.column = name;
   const { like = "" } = shown;
   const page = await read("file/values", { column: name, like, offset: shown.values });
   const ticked = new Set(shown.ticked?.filter(Boolean));
-  const into = h("input", { name: "into", value: like, placeholder: "empty", autocomplete: "off" });
+  const into = h("input", {
+    name: "into", value: shown.into ?? like, placeholder: "empty", autocomplete: "off", oninput: () => (shown.into = into.value),
+  });
   const [merge, chosen] = [submit("Merge"), h("p", { class: "heading" })];
   const tick = (text, on) => {
     if (text != null) ticked[on ? "add" : "delete"](text);
-    shown.ticked = [...ticked]; // So that the ticks outlast a decision on a finding.
-    if (on && !into.value) into.value = text;
+    // Kept in `shown`, so that they outlast a turn of the page or a decision on a finding.
+    shown.ticked = [...ticked];
+    if (on && !into.value) shown.into = into.value = text;
     merge.textContent = `Merge ${count(ticked.size, "value")}`;
     fill(chosen, [...ticked].map((value) => h("code", {}, cellText(value))));
     merge.disabled = !ticked.size;
@@ -84,7 +91,7 @@ async function column({ overview, shown, read, look, decide }) {
   const turn = (change) => look({ values: 0, ...change });
   const send = async () => {
     const made = await decide({ verb: "merge", column: name, values: [...ticked], value: into.value || null });
-    if (made) look({ ticked: [] });
+    if (made) look({ ticked: [], into: null });
   };
   const lines = page.values.map(({ text, cells }) => row(
     h("label", { class: "check value" },
@@ -92,7 +99,7 @@ async function column({ overview, shown, read, look, decide }) {
     number(cells)));
   return [
     h("div", { class: "bar" },
-      picker("Column", overview.columns, name, (other) => turn({ column: other, like: "", ticked: [] })),
+      picker("Column", overview.columns, name, (other) => turn({ column: other, like: "", ticked: [], into: null })),
       form((sent) => turn({ like: sent.like.value }), h("label", {}, "Spellings like",
         h("input", { name: "like", type: "search", value: like, "data-key": "like", autocomplete: "off" })))),
     h("h3", {}, like ? "Values, the most alike first" : "Values, the commonest first"),

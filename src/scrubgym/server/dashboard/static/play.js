@@ -32,6 +32,7 @@ let awaited = null;
 /** Whether a seed is being typed, which an answer must not overwrite. */
 let typing = false;
 let playing = null;
+/** The suggestions whose answer is on its way. */
 const pending = new Set();
 
 const instance = () => {
@@ -65,6 +66,7 @@ export function enter(address) {
 /** Asks for an episode, and shows it. With `push`, Back returns to the one before. */
 async function reach(destination, wanted = shown, push = false) {
   const earlier = board && JSON.stringify(instance());
+  const wasInPlay = board?.state.done === false;
   board = await (await request("PUT", "board", { json: destination, values: wanted, session })).json();
   shown = wanted;
   const { task_id: task, ...rest } = instance();
@@ -76,6 +78,7 @@ async function reach(destination, wanted = shown, push = false) {
     if (!awaited) showSetup();
   }
   render();
+  if (wasInPlay && board.state.done) byId("verdict").scrollIntoView({ block: "nearest" });
 }
 
 /** The pickers name the episode that is shown. */
@@ -107,25 +110,26 @@ function begin() {
 }
 
 /** Takes a step, and tells whether it was accepted. `choose` gives the action when its turn comes. */
-async function act(key, choose) {
-  if (pending.has(key)) return true;
-  pending.add(key);
+async function act(choose) {
   const arrived = await attempt(async () => {
     if (board.state.done) return say("the episode had ended, so that action was not taken");
     const action = choose();
     if (action == null) return say("that is no longer listed, so nothing was done");
     await reach({ reset: instance(), actions: [...taken(), action] });
   });
-  pending.delete(key);
   return arrived && !board.steps.at(-1)?.error;
 }
 
-const send = (action) => act(JSON.stringify(action), () => action);
+const send = (action) => act(() => action);
 
 /** Suggestions are numbered afresh after each step, so a click that waits finds its own again. */
-function answer(cue, verb) {
+async function answer(cue, verb) {
   const identity = ({ title, detail }) => `${verb} ${title.replace(/^\d+\. /, "")} ${detail}`;
-  act(identity(cue), () => board.cues.find((other) => identity(other) === identity(cue))?.[verb]);
+  const key = identity(cue);
+  if (pending.has(key)) return;
+  pending.add(key);
+  await act(() => board.cues.find((other) => identity(other) === key)?.[verb]);
+  pending.delete(key);
 }
 
 const autoStep = () => board && reach({ reset: instance(), actions: taken(), auto: true });

@@ -114,7 +114,7 @@ function scores(title, rows, temperature) {
     return [
       h("h3", {}, `${task} · ${lines[0].reward} reward`),
       h("div", { class: "scores" }, table(["agent", ...headings], body, task)),
-      breakdown("Share restored, by kind of incident", "by_kind", lines),
+      breakdown("Share of cells restored, by kind", "by_kind", lines),
       breakdown("Outcome, by table", "by_table", lines),
     ];
   });
