@@ -1,12 +1,9 @@
-"""An evaluation's summary as tables, and what a reader must know to judge it."""
+"""An evaluation's summary as tables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from scrubgym.agents.conversation import describe_incomplete
 from scrubgym.cli.display import print_records
-from scrubgym.envs.episode import Preset
-from scrubgym.envs.registry import NOT_HELD_OUT
 from scrubgym.runs.statistics import Interval
 from scrubgym.runs.summary import Estimate, Row
 
@@ -53,25 +50,6 @@ def print_breakdown(rows: Sequence[Row], by: Literal["kind", "table"]) -> None:
         return
     print(f"\n{'Share of cells restored' if by == 'kind' else 'Outcome'}, by {by}:\n")
     print_records(list(lines.values()))
-
-
-def caveats(rows: Sequence[Row], presets: Mapping[str, Preset]) -> Iterator[str]:
-    """Why some of these figures may mislead. `presets` need hold only the registered tasks."""
-    farmable = {
-        row.task: None
-        for row in rows
-        if row.reward == "classic" and row.task in presets and presets[row.task].episode.farmable
-    }
-    if farmable:
-        yield (
-            f"the classic reward of {', '.join(farmable)} can be earned without repairing: "
-            "compare and train by outcome (--reward outcome)"
-        )
-    for row in rows:
-        if row.incomplete_replies:
-            yield f"{row.agent} on {row.task}: {describe_incomplete(row.incomplete_replies)}"
-    for task in dict.fromkeys(row.task for row in rows if not row.held_out):
-        yield f"{task}: {NOT_HELD_OUT}"
 
 
 def _number(value: float | None, form: str) -> str:

@@ -1,13 +1,15 @@
 """From episodes to one row per task and agent."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
 from pydantic import BaseModel, ConfigDict
 
-from scrubgym.agents.conversation import FinishReason
+from scrubgym.agents.conversation import FinishReason, describe_incomplete
+from scrubgym.envs.episode import Preset
+from scrubgym.envs.registry import NOT_HELD_OUT
 from scrubgym.runs.statistics import Interval, mean_interval, pass_at, rate_interval
 from scrubgym.runs.trace import Trace
 
@@ -120,6 +122,25 @@ def summarise(
             context = {"versus": versus, "held_out": task not in not_held_out}
             rows.append(_row(played[task, agent], mine).model_copy(update=context))
     return rows
+
+
+def caveats(rows: Sequence[Row], presets: Mapping[str, Preset]) -> Iterator[str]:
+    """Why some of these figures may mislead. `presets` need hold only the registered tasks."""
+    farmable = {
+        row.task: None
+        for row in rows
+        if row.reward == "classic" and row.task in presets and presets[row.task].episode.farmable
+    }
+    if farmable:
+        yield (
+            f"the classic reward of {', '.join(farmable)} can be earned without repairing: "
+            "compare and train by outcome (--reward outcome)"
+        )
+    for row in rows:
+        if row.incomplete_replies:
+            yield f"{row.agent} on {row.task}: {describe_incomplete(row.incomplete_replies)}"
+    for task in dict.fromkeys(row.task for row in rows if not row.held_out):
+        yield f"{task}: {NOT_HELD_OUT}"
 
 
 def _by_seed(scores: Iterable[Figures]) -> _BySeed:

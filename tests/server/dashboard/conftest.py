@@ -31,13 +31,19 @@ def _model(observation):
 
 @pytest.fixture(scope="session")
 def runs(tmp_path_factory):
-    """An evaluation, two copies of it that were killed, and a training run."""
+    """Two evaluations, two copies of the first that were killed, and a training run."""
     runs = tmp_path_factory.mktemp("dashboard") / "runs"
     with endpoint(_model) as model, pytest.MonkeyPatch.context() as patch:
         for name, value in model.env.items():
             patch.setenv(name, value)
         agents = ("oracle", "openai:dashboard")
         evaluate(Plan(sources=(Source("sql_easy"),), agents=agents, episodes=3), runs / "first")
+    (pair := runs.parent / "towns").mkdir()
+    towns = "id,town\n" + "".join(f"{n},{['Lisbon', 'Porto'][n % 2]}\n" for n in range(40))
+    (pair / "clean.csv").write_text(towns)
+    (pair / "dirty.csv").write_text(towns.replace(",Porto", ",PORTO", 2).replace("Lisbon", "X", 1))
+    sources, agents = (Source("null_hunter"), Source(pair=pair)), ("random", "heuristic")
+    evaluate(Plan(sources=sources, agents=agents, episodes=2, samples=2), runs / "sampled")
     lines = (runs / "first/traces.jsonl").read_text().splitlines(keepends=True)
     for name, kept in {
         "killed": lines[:4],

@@ -1,5 +1,7 @@
 """A tab of the dashboard, worked as a person would."""
 
+import time
+
 MARKUP = '<img src=x onerror="document.title=1">'
 
 _SETTLED = """() => document.querySelector('section:not([hidden])[aria-busy=false]')?.id
@@ -35,6 +37,22 @@ class Screen:
 
     def reload(self):
         self.page.reload()
+        return self.settled()
+
+    def press_enter_twice(self):
+        """A fifth of a second apart by the keys' own clock, with the answer in between."""
+        keys = self.page.context.new_cdp_session(self.page)
+        now = time.time()
+        for moment in (now, now + 0.2):
+            enter = {"type": "keyDown", "key": "Enter", "text": "\r", "timestamp": moment}
+            keys.send("Input.dispatchKeyEvent", enter)
+            self.settled()
+        return self
+
+    def visit_the_api_and_return(self):
+        self.page.get_by_role("link", name="API").click()
+        self.page.wait_for_url("**/docs", wait_until="commit")
+        self.page.go_back()
         return self.settled()
 
     def choose(self, name, content):

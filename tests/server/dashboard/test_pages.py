@@ -1,7 +1,8 @@
 """The dashboard in a real browser."""
 
 import json
-from urllib.parse import urlsplit
+import re
+from urllib.parse import quote, urlsplit
 
 import httpx
 from filelock import FileLock
@@ -37,9 +38,10 @@ def answer(tab, verb, column):
     return tab["#findings li"].filter(has=tab[f"code:text-is('{column}')"]).get_by_text(verb)
 
 
-def test_the_page_opens_on_sql_and_an_episode_ends_with_its_incidents(visit, url):
+def test_the_page_opens_on_repair_and_a_sql_episode_ends_with_its_incidents(visit, url):
     tab = visit(url)
-    expect(tab["#figures"]).to_contain_text("sql_medium, seed 0")
+    expect(tab["#figures"]).to_contain_text("repair_easy, seed 0")
+    tab["[name=task_id]"].select_option("sql_medium")
     env = scrubgym.make("sql_medium")
     env.reset(seed=0)
     column = env.episode.table.names[1]
@@ -71,6 +73,22 @@ def test_auto_play_is_the_heuristics_episode_of_the_task_that_was_just_chosen(vi
         assert tab["#rewards rect"].count() == sum(len(step.components) for step in trace.steps)
 
 
+def test_the_verdict_is_the_graders_and_comes_into_sight(visit, url):
+    env = scrubgym.make("master_audit")
+    (trace,) = rollout([Rollout(env, "heuristic", 7)], load_agent("heuristic", env.preset))
+    actions = quote(json.dumps([step.action for step in trace.steps[:2]]))
+    tab = visit(url, f"play?task=master_audit&seed=7&actions={actions}")
+    env.reset(seed=7)
+    for action in (*(step.action for step in trace.steps[:2]), {"action_type": "done"}):
+        graded = env.step(action).metrics
+    tab.page.set_viewport_size({"width": 360, "height": 400})
+    badge = tab.press("Submit")["#verdict .badge >> nth=0"]
+    expect(badge).to_have_text(
+        re.compile(rf"^{graded['repaired']:,.0f} (cell|row|fault)s repaired")
+    )
+    expect(badge).to_be_in_viewport()
+
+
 def test_the_form_keeps_the_clicked_cell_and_can_empty_it(visit, url):
     tab = visit(url, REPAIR)
     tab["#play-grid tbody tr >> nth=2 >> td >> nth=1"].click()
@@ -87,10 +105,8 @@ def test_an_episode_outlasts_reload_back_and_sharing_in_one_session(visit):
         seen, address = tab["#model-text"].text_content(), urlsplit(tab.page.url).fragment
         assert "seed=1" in address and "step=1" in address
         assert tab.reload()["#model-text"].text_content() == seen
-        tab.page.get_by_role("link", name="API").click()
-        tab.page.wait_for_url("**/docs")
-        tab.page.go_back()
-        assert steps_taken(tab.settled().press("Reset")) == 0
+        assert tab.visit_the_api_and_return()["#model-text"].text_content() == seen
+        assert steps_taken(tab.press("Reset")) == 0
         tab.page.go_back()
         expect(tab["#model-text"]).to_have_text(seen)
         # The second and last place on the server is still free.
@@ -106,14 +122,13 @@ def test_a_double_click_or_a_double_enter_is_one_action(visit, url):
     tab.page.mouse.up(click_count=2)
     assert steps_taken(tab.settled()) == 1
     tab["#cues button"].first.focus()
-    keys = tab.page.context.new_cdp_session(tab.page)
-    for seconds in (0, 0.2):
-        enter = {"key": "Enter", "text": "\r", "timestamp": 2e9 + seconds}
-        keys.send("Input.dispatchKeyEvent", {"type": "keyDown", **enter})
-        assert steps_taken(tab.settled()) == 2
+    assert steps_taken(tab.press_enter_twice()) == 2
     tab = cleaning(visit, url)
     tab["#findings"].get_by_text("Accept").first.dblclick()
     expect(tab.settled()["#tabs"]).to_contain_text("Decisions (1)")
+    tab["#findings"].get_by_text("Accept").first.focus()
+    expect(tab.press_enter_twice()["#tabs"]).to_contain_text("Decisions (2)")
+    expect(tab.visit_the_api_and_return()["#tabs"]).to_contain_text("Decisions (2)")
 
 
 def test_a_failed_request_is_sent_again_once_and_the_pickers_stay_true(visit, url):
@@ -186,6 +201,33 @@ def test_a_run_says_how_far_it_is_and_a_training_run_sets_its_phases_side_by_sid
     assert sorted(tab.settled()["article b"].all_text_contents()) == ["GRPO", "warm-up"]
 
 
+def test_a_run_shows_the_figures_and_warnings_that_the_command_prints(visit, url, runs):
+    tab, row = visit(url, "runs?run=runs/sampled"), RunFolder(runs / "sampled").summary()[-1]
+    expect(tab["#run-state"]).to_contain_text("null_hunter can be earned without repairing")
+    expect(tab["#run-summary"]).to_contain_text(re.compile("temperature 0.*classic reward"))
+    for label, text in {
+        "precision": f"{row.precision:.3f}",
+        "recall": f"{row.recall:.3f}",
+        "F1": f"{row.f1:.3f}",
+        "cells damaged": f"{row.damaged:.1f}",
+        "pass@2": f"{row.pass_at[2]:.0%}",
+    }.items():
+        expect(tab[f"td[data-label='{label}']"].last).to_have_text(text)
+
+
+def test_deciding_one_value_keeps_the_readers_place_in_the_evidence(visit, url):
+    rows = "".join(f"{n},{' ' * (n < 20)}name {n},{' ' * (n == 50)}red\n" for n in range(90))
+    tab = visit(url, "clean").choose("names.csv", f"id,name,team\n{rows}".encode())
+    answer(tab, "Evidence", "name").click()
+    tab.settled().press("Next changes")["#pane .group >> nth=5"].get_by_text("Accept").click()
+    expect(tab.settled()["#pane .pager"]).to_contain_text("9–16 of 19 changes")
+    assert tab["#desk"].evaluate("desk => desk.scrollTop") > 0
+    expect(tab.press("Show 19 cells in the table")["#pane td.changed"]).to_have_count(19)
+    answer(tab, "Evidence", "team").click()
+    answer(tab.settled().press("Table"), "Accept", "name").click()
+    expect(tab.settled()["#pane td.changed ins"]).to_have_text(["red"])
+
+
 def test_a_finding_shows_its_evidence_and_any_decision_can_be_taken_back(visit, url):
     tab = cleaning(visit, url)
     answer(tab, "Evidence", "town").click()
@@ -232,6 +274,11 @@ def test_a_click_during_a_save_waits_its_turn_and_the_page_stays_where_it_is(vis
     held[0].continue_()
     assert tab.settled().page.evaluate("scrollY") == 200
     expect(tab.press("Decisions (2)")["#pane .badge"]).to_have_text(["rejected", "accepted"])
+    held = tab.hold_next_request("**/file/decisions?*")
+    for _ in range(2):
+        tab.button("Undo").click()
+    held[0].continue_()
+    expect(tab.settled()["#tabs"]).to_contain_text("Decisions (0)")
 
 
 def test_a_refused_upload_keeps_the_open_file_and_reading_again_asks_first(visit, url, tmp_path):

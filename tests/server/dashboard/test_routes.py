@@ -8,6 +8,8 @@ import pytest
 
 import scrubgym
 from scrubgym.envs.registry import presets
+from scrubgym.runs.rollout import Rollout, rollout
+from scrubgym.runs.roster import load_agent
 
 CLASSIC = [task for task, p in presets().items() if p.env in ("quality", "validation", "records")]
 
@@ -58,8 +60,9 @@ def play(client, task, *actions, seed=1, auto=False, **window):
 
 @pytest.mark.parametrize("task", ["sql_medium", "sql_hard"])
 def test_the_verdict_of_sql_gives_each_incidents_share_as_it_was_graded(client, task):
-    repair = play(client, task, auto=True)["steps"][0]["action"]
-    board = play(client, task, repair, "DELETE FROM t WHERE _row % 50 = 0", "submit")
+    env = scrubgym.make(task)
+    (trace,) = rollout([Rollout(env, "oracle", 1)], load_agent("oracle", env.preset))
+    board = play(client, task, trace.steps[0].action, "DELETE FROM t WHERE _row % 50 = 0", "submit")
     graded = board["last"]["observation"]["metadata"]["metrics"]
     assert counts(board)["damaged"] == graded["damaged"] > 0
     assert len(board["incidents"]) == graded["incidents"] > 0
@@ -117,16 +120,41 @@ def test_every_change_of_a_finding_can_be_seen(client):
     assert client.get("/file/rows", params={**asked, "only": "changed"}).json()["total"] == 45
 
 
+def evidence(client, content):
+    """The changes of every finding in a file."""
+    asked = [{"identity": finding["identity"]} for finding in opened(client, content)["findings"]]
+    pages = [client.get("/file/evidence", params=params).json() for params in asked]
+    return [group for page in pages for group in page["groups"]]
+
+
 def test_a_duplicate_shows_both_rows(client):
     rows = [f"A{n},name {n},{n * 7 % 31}\n" for n in range(30)]
-    (finding,) = opened(client, "id,name,score\n" + "".join([*rows, rows[4]]))["findings"]
-    (group,) = client.get("/file/evidence", params={"identity": finding["identity"]}).json()[
-        "groups"
-    ]
-    assert [(row["number"], row["marks"]) for row in group["rows"]] == [
-        (32, ["removed"]),
-        (6, ["kept"]),
-    ]
+    (group,) = evidence(client, "id,name,score\n" + "".join([*rows, rows[4]]))
+    shown = [(row["number"], row["marks"]) for row in group["rows"]]
+    assert shown == [(32, ["removed"]), (6, ["kept"])]
+
+
+def test_a_change_stands_beside_rows_of_its_own_key(client):
+    towns = {"Porto": "north", "Braga": "north", "Faro": "south", "Lagos": "south", "Tomar": "mid"}
+    rows = [(town, region) for town, region in towns.items() for _ in range(12)]
+    rows += [("Porto", "north")] * 3 + [("Porto", ""), ("Braga", "")]
+    content = "id,town,region\n" + "".join(f"{n},{a},{b}\n" for n, (a, b) in enumerate(rows))
+    shown = {
+        group["support"]: [(row["cells"][1]["text"], row["marks"]) for row in group["rows"]]
+        for group in evidence(client, content)
+    }
+    assert shown == {
+        support: [(town, []), (town, ["supporting"]), (town, ["supporting"])]
+        for town, support in {"Porto": 15, "Braga": 12}.items()
+    }
+
+
+def test_a_new_text_that_no_row_holds_stands_beside_the_most_alike(client):
+    streets = ["Elm Road", "Quay", "Mill Lane", "High Street", "Mill Lane South", "Mill Lane East "]
+    content = "id,street\n" + "".join(f"{n},{street}\n" for n, street in enumerate(streets))
+    (group,) = evidence(client, content)
+    beside = {row["cells"][1]["text"] for row in group["rows"] if row["marks"] == ["usual"]}
+    assert (group["support"], beside) == (0, {"Mill Lane", "Mill Lane South"})
 
 
 def test_a_finding_is_named_by_identity_and_the_log_restores_the_work(client):
@@ -197,6 +225,6 @@ def test_every_route_says_alike_that_the_file_is_gone(client, route):
 
 
 def test_only_the_listed_runs_can_be_read(client):
-    assert client.get("/runs").json()[:3] == ["runs/first", "runs/killed", "runs/trained"]
+    assert client.get("/runs").json()[:3] == ["runs/first", "runs/killed", "runs/sampled"]
     for name in ("..", "runs", "runs/first/../first"):
         assert client.get("/runs/summary", params={"run": name}).status_code == 404

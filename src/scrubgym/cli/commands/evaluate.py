@@ -88,6 +88,7 @@ def evaluate(
     from scrubgym.envs.registry import join_id, presets
     from scrubgym.runs import evaluation, roster
     from scrubgym.runs.plan import Plan
+    from scrubgym.runs.summary import caveats
     from scrubgym.runs.workers import Workers
 
     sources = options.sources(tasks, pairs, tables, target, corpus)
@@ -127,7 +128,7 @@ def evaluate(
         scoreboard.print_rows(results, samples)
         for breakdown in dict.fromkeys(by or ()):
             scoreboard.print_breakdown(results, breakdown.value)
-    for caveat in scoreboard.caveats(results, presets()):
+    for caveat in caveats(results, presets()):
         print(f"scrubgym: warning: {printable(caveat)}", file=sys.stderr)
     print(f"Run folder: {out}", file=sys.stderr)
     if errored := [row for row in results if row.errored]:

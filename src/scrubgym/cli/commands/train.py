@@ -62,8 +62,9 @@ def train(
 ) -> None:
     """Teach a language model an environment: a warm-up, then GRPO, then the evaluation."""
     from scrubgym.cli.display import progress_bar
-    from scrubgym.cli.scoreboard import caveats, print_rows
+    from scrubgym.cli.scoreboard import print_rows
     from scrubgym.envs.registry import presets
+    from scrubgym.runs.summary import caveats
     from scrubgym.runs.workers import Workers
     from scrubgym.train.config import load_config
 

@@ -19,7 +19,13 @@ from scrubgym.ops import Effect
 from scrubgym.ops.sql import Sql
 from scrubgym.server.dashboard.evidence import Evidence, evidence_page
 from scrubgym.server.dashboard.pages import Page, Wanted, clamp, table_page
-from scrubgym.server.dashboard.upload import DecisionRequest, Decisions, Opening, FileOverview, Upload
+from scrubgym.server.dashboard.upload import (
+    DecisionRequest,
+    Decisions,
+    FileOverview,
+    Opening,
+    Upload,
+)
 from scrubgym.server.plain import Caller
 from scrubgym.server.settings import MAX_UPLOAD_BYTES, MAX_UPLOADS, Settings
 from scrubgym.server.store import Store

@@ -11,13 +11,13 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import BaseModel, Field, ValidationError
 
 from scrubgym.actions import split_thinking
-from scrubgym.envs.registry import NOT_HELD_OUT, find_environment
+from scrubgym.envs.registry import find_environment, presets
 from scrubgym.envs.view import View
 from scrubgym.errors import Mistake, ScrubgymError, explain
 from scrubgym.runs.curves import Entry, Panel, panels, read_logs
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.roster import is_model
-from scrubgym.runs.summary import Figures, Key, Row, summarise
+from scrubgym.runs.summary import Figures, Key, Row, caveats, summarise
 from scrubgym.runs.trace import Trace, TraceStep, locate_traces, trace_at
 
 router = APIRouter(prefix="/runs", tags=["Dashboard"])
@@ -38,7 +38,7 @@ class Run(BaseModel):
     planned: int | None = Field(None, description="The episodes of a whole evaluation.")
     temperature: float | None = None
     tables: dict[str, list[Row]] = Field(description="Of a training run, one per temperature.")
-    caveats: list[str] = []
+    caveats: list[str] = Field(description="The warnings that the command prints.")
     curves: dict[str, list[Entry]] = Field({}, description="By phase, each step's figures.")
     panels: list[Panel] = []
     has_episodes: bool
@@ -128,9 +128,11 @@ def summary(folder: Chosen) -> Run:
         agents.setdefault(task, {})[agent] = None
     describe = _training if _is_training(folder.path) else _evaluation
     whole, parts = describe(folder, scores)
+    rows = [row for table in parts["tables"].values() for row in table]
     return Run(
         state="running" if running else "finished" if whole else "stopped",
         played=len(scores),
+        caveats=list(dict.fromkeys(caveats(rows, presets()))),
         has_episodes=bool(scores),
         agents={task: list(names) for task, names in agents.items()},
         **parts,
@@ -147,7 +149,6 @@ def _evaluation(folder: RunFolder, scores: list[Figures]) -> tuple[bool, dict[st
         "planned": plan.episode_count,
         "temperature": plan.temperature,
         "tables": {f"{plan.split} split": rows} if rows else {},
-        "caveats": [f"{task}: {NOT_HELD_OUT}" for task in one_table],
     }
 
 
@@ -171,7 +172,9 @@ def _training(folder: RunFolder, scores: list[Figures]) -> tuple[bool, dict[str,
 def episodes(folder: Chosen, task: str) -> list[EpisodeOutcome]:
     """The outcome of each episode of one task."""
     return [
-        EpisodeOutcome(agent=key[1], seed=key[2], sample=key[3], outcome=score.outcome, **vars(score))
+        EpisodeOutcome(
+            agent=key[1], seed=key[2], sample=key[3], outcome=score.outcome, **vars(score)
+        )
         for key, (score, *_) in sorted(_index(folder).items())
         if key[0] == task
     ]

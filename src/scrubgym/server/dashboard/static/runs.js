@@ -86,8 +86,7 @@ function figures(line, above, range) {
     "cells damaged": plain(fixed(1), line.damaged),
     steps: plain(fixed(1), line.mean_steps),
     episodes: [number(line.episodes),
-      Object.entries({ errored: line.errored, ...line.incomplete_replies }).map(([cause, times]) =>
-        times > 0 && h("small", { class: "refused", title: line.failure }, cause === "errored" ? `${times} errored` : `${times} replies incomplete (${cause})`))],
+      line.errored > 0 && h("small", { class: "refused", title: line.failure }, `${line.errored} errored`)],
   };
 }
 
