@@ -84,7 +84,7 @@ class Gauge:
 
 
 @dataclass(frozen=True)
-class Entry:
+class VerdictEntry:
     """A cell, row or column that the grader judged."""
 
     row: int | None
@@ -97,11 +97,13 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Group:
+class VerdictGroup:
+    """The cells, rows and columns that the grader judged alike."""
+
     count: int
     amount: str
     """The count with its unit, such as `12 cells`."""
-    entries: Sequence[Entry] = ()
+    entries: Sequence[VerdictEntry] = ()
     """The first few."""
 
 
@@ -112,15 +114,15 @@ class IncidentReport:
     description: str
     share: float
     """How much of it was restored."""
-    restored: Group
-    missed: Group
+    restored: VerdictGroup
+    missed: VerdictGroup
 
 
 @dataclass(frozen=True)
 class Verdict:
     """What the environment's grader counted, in detail."""
 
-    groups: Mapping[str, Group] = field(default_factory=dict)
+    groups: Mapping[str, VerdictGroup] = field(default_factory=dict)
     """By `repaired`, `missed` and `damaged`."""
     marks: Mapping[str, Sequence[Region]] = field(default_factory=dict)
     """Where each group lies in the table that the person sees."""
@@ -166,7 +168,9 @@ class View(Generic[EpisodeT]):
     def verdict(self) -> Verdict:
         return Verdict()
 
-    def group(self, spots: Spots, tables: Sequence[Table] = (), added_cells: int = 0) -> Group:
+    def group(
+        self, spots: Spots, tables: Sequence[Table] = (), added_cells: int = 0
+    ) -> VerdictGroup:
         """Counts and lists spots.
 
         `tables` are the dirty, the final and the clean one; by default the episode's own.
@@ -179,13 +183,13 @@ class View(Generic[EpisodeT]):
             was, now, right = (_text_at(table, row, column) for table in (dirty, final, clean))
             number = None if row is None else row + self.first_row
             removed = row is not None and row not in final.ids
-            entries.append(Entry(number, column, kind, was, now, right, removed))
+            entries.append(VerdictEntry(number, column, kind, was, now, right, removed))
         rows = sum(column is None for _, column in spots)
         columns = sum(row is None for row, _ in spots)
         total = len(spots) + added_cells
         counts = {"cell": total - rows - columns, "row": rows, "column": columns}
         amount = " and ".join(counted(n, noun, ",") for noun, n in counts.items() if n)
-        return Group(total, amount or "0 cells", entries)
+        return VerdictGroup(total, amount or "0 cells", entries)
 
     def verdict_of(self, score: Score, tables: Sequence[Table] = ()) -> Verdict:
         """The verdict that lists and marks the spots behind a grader's score."""

@@ -8,8 +8,6 @@ import pytest
 
 import scrubgym
 from scrubgym.envs.registry import presets
-from scrubgym.runs.rollout import Rollout, rollout
-from scrubgym.runs.roster import load_agent
 
 CLASSIC = [task for task, p in presets().items() if p.env in ("quality", "validation", "records")]
 
@@ -61,8 +59,9 @@ def play(client, task, *actions, seed=1, auto=False, **window):
 @pytest.mark.parametrize("task", ["sql_medium", "sql_hard"])
 def test_the_verdict_of_sql_gives_each_incidents_share_as_it_was_graded(client, task):
     env = scrubgym.make(task)
-    (trace,) = rollout([Rollout(env, "oracle", 1)], load_agent("oracle", env.preset))
-    board = play(client, task, trace.steps[0].action, "DELETE FROM t WHERE _row % 50 = 0", "submit")
+    env.reset(seed=1)
+    repair = next(iter(env.preset.episode.oracle(env.episode)))
+    board = play(client, task, repair, "DELETE FROM t WHERE _row % 50 = 0", "submit")
     graded = board["last"]["observation"]["metadata"]["metrics"]
     assert counts(board)["damaged"] == graded["damaged"] > 0
     assert len(board["incidents"]) == graded["incidents"] > 0

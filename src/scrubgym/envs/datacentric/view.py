@@ -10,12 +10,12 @@ from scrubgym.envs.datacentric.models import FORMS
 from scrubgym.envs.view import (
     Controls,
     Gauge,
-    Group,
     Input,
     Printout,
     Region,
     Suggestion,
     Verdict,
+    VerdictGroup,
     View,
 )
 from scrubgym.table import Table
@@ -100,7 +100,10 @@ class DatacentricView(View["DatacentricEpisode"]):
         }
         counts = {name: int(mask.sum()) for name, mask in masks.items()}
         return Verdict(
-            {name: Group(count, counted(count, "prediction")) for name, count in counts.items()},
+            {
+                name: VerdictGroup(count, counted(count, "prediction"))
+                for name, count in counts.items()
+            },
             note="The grader trains a classifier on the table, and scores it on held-out rows.",
         )
 

@@ -14,12 +14,12 @@ from scrubgym.envs.episode import Episode
 from scrubgym.envs.view import (
     Controls,
     Gauge,
-    Group,
     IncidentReport,
     Printout,
     Region,
     Suggestion,
     Verdict,
+    VerdictGroup,
 )
 from scrubgym.errors import invalid
 from scrubgym.server.dashboard.pages import Page, Wanted, Window, edited, table_page
@@ -59,7 +59,9 @@ class Board(BaseModel):
     cues: list[Suggestion]
     gauges: Mapping[str, Sequence[Gauge]]
     classes: Mapping[str, int] | None = Field(description="Each one's usable rows, if any.")
-    verdict: Mapping[str, Group] | None = Field(description="Null until the episode is over.")
+    verdict: Mapping[str, VerdictGroup] | None = Field(
+        description="Null until the episode is over."
+    )
     incidents: Sequence[IncidentReport]
     note: str
 
