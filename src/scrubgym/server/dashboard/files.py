@@ -113,13 +113,13 @@ async def finding_evidence(sender: Sender, identity: str, offset: Offset = 0) ->
     return await sender.run(read)
 
 
-class Value(BaseModel):
+class ValueCount(BaseModel):
     text: str
     cells: int
 
 
 class Values(BaseModel):
-    values: list[Value]
+    values: list[ValueCount]
     offset: int
     size: int
     total: int
@@ -137,7 +137,7 @@ async def values(sender: Sender, column: str, like: str = "", offset: Offset = 0
             order = order[np.argsort(-likeness[order], kind="stable")]
         start = clamp(offset, len(order), _LISTED)
         shown = order[start : start + _LISTED].tolist()
-        listed = [Value(text=cells.values[code], cells=cells.counts[code]) for code in shown]
+        listed = [ValueCount(text=cells.values[code], cells=cells.counts[code]) for code in shown]
         return Values(values=listed, offset=start, size=_LISTED, total=len(order))
 
     return await sender.run(read)
