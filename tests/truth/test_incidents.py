@@ -94,6 +94,16 @@ def test_a_tables_own_exceptions_are_left_out_of_its_instances():
         assert "1" not in truth.clean["people"].index and "417" not in truth.clean["permit"].index
 
 
+def test_rows_that_break_an_approximate_dependency_are_left_out_too():
+    cells = {name: columns()[name] for name in ("permit", "code", "province", "adults")}
+    renamed = [at for at, code in enumerate(cells["code"]) if code == "AB"][:15]
+    for at in renamed:
+        cells["province"][at] = "Assiniboia"
+    table = mine(Table.of(cells))
+    assert table.approximate[Dependency("code", "province")].tolist() == renamed
+    assert "Assiniboia" not in instance(["sign"], table)[1].clean["province"].index
+
+
 @pytest.mark.parametrize("kind", INCIDENTS)
 def test_an_incident_is_shown_by_its_query_and_taken_back_by_its_repair(kind):
     task, truth = instance([kind], mined())

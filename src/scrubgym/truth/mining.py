@@ -6,7 +6,7 @@ thresholds are part of the definition of the `sql` tasks.
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -22,6 +22,8 @@ from scrubgym.table.numbers import numbers
 
 _MOST_EXCEPTIONS = 0.02
 """The share of rows that may break a relation, as a real table's own faults do."""
+_MOST_APPROXIMATE = 0.1
+"""The share of rows that may break a relation which an analyst would still take for a rule."""
 _MOST_COMBINED = 32
 """Only so many quantities are tried in pairs, which bounds the work on a wide table."""
 _MOST_EQUATIONS = 60
@@ -123,6 +125,8 @@ class MinedTable:
     """The columns of days, with their form. A time of day may follow."""
     relations: Mapping[Relation, Indices]
     """Each with the positions of the rows that break it."""
+    approximate: Mapping[Relation, Indices] = field(default_factory=dict)
+    """Likewise, those that too many rows break for an incident to rest on them."""
 
     def of_type(self, kind: type[RelationT]) -> list[RelationT]:
         return [relation for relation in self.relations if isinstance(relation, kind)]
@@ -159,9 +163,14 @@ def mine(table: Table) -> MinedTable:
         *_power_laws(table, combined),
         *_inequalities(table, combined),
     )
-    most = _MOST_EXCEPTIONS * len(table)
-    relations = {each: np.flatnonzero(broken) for each, broken in found if broken.sum() <= most}
-    return MinedTable(table, tuple(quantities), dates, relations)
+    relations: dict[Relation, Indices] = {}
+    approximate: dict[Relation, Indices] = {}
+    for relation, broken in found:
+        if broken.sum() <= _MOST_EXCEPTIONS * len(table):
+            relations[relation] = np.flatnonzero(broken)
+        elif broken.sum() <= _MOST_APPROXIMATE * len(table):
+            approximate[relation] = np.flatnonzero(broken)
+    return MinedTable(table, tuple(quantities), dates, relations, approximate)
 
 
 @per_column

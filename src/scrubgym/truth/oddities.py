@@ -5,16 +5,24 @@ leave them out. Like mining, this shares nothing with the detectors.
 """
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 
 from scrubgym.table import Column
 from scrubgym.table.column import Indices, Mask, per_column
 from scrubgym.table.dates import readings
-from scrubgym.truth.mining import TIME_OF_DAY
+from scrubgym.truth.mining import TIME_OF_DAY, is_word
 
 _MOJIBAKE = re.compile("[ÃÂ][^ -~]|â€|\ufffd")
-_TOKEN = re.compile(r"(?i)na|none|nil|undefined|missing|[-–—?.*]+")
+_PLACEHOLDER = re.compile(
+    r"(?i)na|none|nil|undefined|missing|[-–—?.*]+|-(?:9{3,}|8{4,})(?:\.0+)?"
+    r"|(?:(?:9999|0001)[-/]..[-/]..|1899[-/]12[-/]3[01]|1900[-/]01[-/]01)(?:[ T].*)?"
+    r"|(?:..?/..?/(?:9999|0001)|12/3[01]/1899|0?1/0?1/1900)(?: .*)?"
+)
+"""A word, number or day that stands for null."""
+_EXPORT_MARK = re.compile(r"&#?\w+;|%20|_x00[0-9A-F]{2}_|</\w+>|<br|\\['/,rn]|[,;|]$|^['=]|^\".*\"$")
+_LONG_WORD = re.compile(r"[A-Za-z]{5,}")
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINES = re.compile(r"9{3,}(?:\.[09]+)?")
 _DAY_PARTS = re.compile(r"[0-9]+|[A-Za-z]+")
@@ -27,21 +35,37 @@ def odd_forms(column: Column) -> Indices:
     """The positions of mojibake, and of the cells in another case, width or date format."""
     if not column.values:
         return np.array([], dtype=np.int64)
-    is_garbled = np.array([bool(_MOJIBAKE.search(value)) for value in column.values])
+    is_garbled = _where(column, _MOJIBAKE.search)
     return np.flatnonzero(column.spread(is_garbled | _in_another_form(column), False))
 
 
 @per_column
 def oddities(column: Column) -> Indices:
-    """The positions of odd forms, and of odd values: a word that may stand for null, a text or a
-    sentinel among numbers, a rare sign, and a label in a rarer punctuation."""
-    odd = np.array([bool(_TOKEN.fullmatch(value)) for value in column.values], dtype=bool)
-    is_number = np.array([bool(_NUMBER.fullmatch(value)) for value in column.values], dtype=bool)
+    """The positions of odd forms, and of odd values: a placeholder for null, a mark of an export, a
+    text or a sentinel among numbers, a rare sign, and a label in a rarer punctuation or case."""
+    odd = _where(column, _PLACEHOLDER.fullmatch) | _where(column, _EXPORT_MARK.search)
+    is_number = _where(column, _NUMBER.fullmatch)
     if column.counts[is_number].sum() > column.counts.sum() / 2:
         odd |= ~is_number | _odd_numbers(column, is_number)
     else:
         odd |= _variants(column)
+        if column.counts[_where(column, _is_mixed)].sum() > column.counts.sum() / 2:
+            odd |= _where(column, _is_flattened)
     return np.union1d(odd_forms(column), np.flatnonzero(column.spread(odd, False)))
+
+
+def _where(column: Column, test: Callable[[str], object]) -> Mask:
+    """By value: whether it passes a test."""
+    return np.array([bool(test(value)) for value in column.values], dtype=bool)
+
+
+def _is_mixed(text: str) -> bool:
+    return _case(text) == "mixed"
+
+
+def _is_flattened(text: str) -> bool:
+    """Whether it is in one case throughout, and by a long word shows that it is no acronym."""
+    return not _is_mixed(text) and any(map(is_word, _LONG_WORD.findall(text)))
 
 
 def _odd_numbers(column: Column, is_number: Mask) -> Mask:

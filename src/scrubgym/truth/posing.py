@@ -193,11 +193,13 @@ def _choose_rows(mined: MinedTable, names: Sequence[str], level: SqlLevel, rng: 
     usable, kept = np.ones(len(mined.table), dtype=bool), set(names)
     for name in names:
         usable[level.left_out(mined.table[name])] = False
-    relations = [at for each, at in mined.relations.items() if kept.issuperset(each.columns)]
-    fewest = (1 - _MOST_LEFT_OUT) * usable.sum()
-    for exceptions in sorted(filter(len, relations), key=len):
-        if usable.sum() - usable[exceptions].sum() >= fewest:
-            usable[exceptions] = False
+    # Only where incidents span columns has an agent a reason to look for approximate relations.
+    for relations in [mined.relations] if level.plain else [mined.relations, mined.approximate]:
+        broken = [at for each, at in relations.items() if kept.issuperset(each.columns)]
+        fewest = (1 - _MOST_LEFT_OUT) * usable.sum()
+        for exceptions in sorted(filter(len, broken), key=len):
+            if usable.sum() - usable[exceptions].sum() >= fewest:
+                usable[exceptions] = False
     rows = np.flatnonzero(usable)
     count = min(round(level.rows * _ROOM_FOR_COPIES * rng.uniform(0.85, 1)), len(rows))
     if rng.random() < 0.5:
