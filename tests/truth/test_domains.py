@@ -6,7 +6,7 @@ import pytest
 from scrubgym.detect import detect
 from scrubgym.truth.decoys import Lookalike, Oddity, Relocation, Repeat
 from scrubgym.truth.domains import BY_SPLIT
-from scrubgym.truth.structure import Dependency, Equation, Structure
+from scrubgym.truth.structure import ExactDependency, ExactEquation, Structure
 
 DOMAINS = BY_SPLIT["test"]
 every_domain = pytest.mark.parametrize("domain", DOMAINS.values(), ids=DOMAINS)
@@ -54,8 +54,8 @@ def test_the_brief_vouches_for_an_oddity_only_where_it_is_planted():
 
 def test_the_structure_of_a_table_is_read_from_its_cells():
     structure = Structure(DOMAINS["fares"].draw(400, 0, Random(1)).table)
-    assert Dependency(("route",), "depot") in structure.dependencies
-    assert Dependency(("zone", "ticket"), "fare") in structure.dependencies
-    assert structure.equations == [Equation("paid", ("fare", "riders"))]
+    assert ExactDependency(("route",), "depot") in structure.dependencies
+    assert ExactDependency(("zone", "ticket"), "fare") in structure.dependencies
+    assert structure.equations == [ExactEquation("paid", ("fare", "riders"))]
     assert structure.dates == {"day": "%Y-%m-%d", "time": "%H:%M"}
     assert {"stop", "pass", "km"} <= set(structure.independent)

@@ -11,7 +11,14 @@ from scrubgym.sql import run_sql
 from scrubgym.table import Table
 from scrubgym.truth.corruptions import INCIDENTS
 from scrubgym.truth.grading.incidents import score_incidents
-from scrubgym.truth.mining import Dependency, Equation, Inequality, PowerLaw, is_word, mine
+from scrubgym.truth.mining import (
+    Inequality,
+    MinedDependency,
+    MinedEquation,
+    PowerLaw,
+    is_word,
+    mine,
+)
 from scrubgym.truth.posing import SqlLevel, best_attempt, pose
 
 ROWS = 300
@@ -68,9 +75,9 @@ def repaired(table, truth):
 
 def test_mining_finds_each_type_of_relation():
     assert set(mined().relations) >= {
-        Dependency('the "town"', "code"),
-        Equation("people", "+", ("adults", "children")),
-        Equation("share", "/", ("adults", "people"), 100),
+        MinedDependency('the "town"', "code"),
+        MinedEquation("people", "+", ("adults", "children")),
+        MinedEquation("share", "/", ("adults", "people"), 100),
         PowerLaw("area", "acres", 1),
         Inequality("start", "end"),
     }
@@ -96,11 +103,11 @@ def test_a_tables_own_exceptions_are_left_out_of_its_instances():
 
 def test_rows_that_break_an_approximate_dependency_are_left_out_too():
     cells = {name: columns()[name] for name in ("permit", "code", "province", "adults")}
-    renamed = [at for at, code in enumerate(cells["code"]) if code == "AB"][:15]
+    renamed = [at for at, code in enumerate(cells["code"]) if code == "AB"][-15:]
     for at in renamed:
         cells["province"][at] = "Assiniboia"
     table = mine(Table.of(cells))
-    assert table.approximate[Dependency("code", "province")].tolist() == renamed
+    assert table.approximate[MinedDependency("code", "province")].tolist() == renamed
     assert "Assiniboia" not in instance(["sign"], table)[1].clean["province"].index
 
 

@@ -41,7 +41,7 @@ _DAY_FORM = re.compile(r"(?:%[YbB]|%-?[dm]|[-/., ])+")
 
 
 @dataclass(frozen=True)
-class Dependency:
+class MinedDependency:
     """A functional dependency: rows with one `key` have one value in `column`."""
 
     key: str
@@ -53,7 +53,7 @@ class Dependency:
 
 
 @dataclass(frozen=True)
-class Equation:
+class MinedEquation:
     """`result` is `scale` times the sum, product or quotient of the operands, rounded."""
 
     result: str
@@ -111,8 +111,8 @@ class Inequality:
         return self.low, self.high
 
 
-Relation = Dependency | Equation | PowerLaw | Inequality
-RelationT = TypeVar("RelationT", Dependency, Equation, PowerLaw, Inequality)
+Relation = MinedDependency | MinedEquation | PowerLaw | Inequality
+RelationT = TypeVar("RelationT", MinedDependency, MinedEquation, PowerLaw, Inequality)
 _Found = Iterator[tuple[Relation, Mask]]
 
 
@@ -258,7 +258,7 @@ def _dependencies(table: Table, names: Sequence[str]) -> _Found:
             # Any key nearly determines a column that nearly always holds one value.
             unusual = len(keyed) - np.bincount(cells).max()
             if unusual >= max(0.1 * rows, 10 * broken.sum()):
-                yield Dependency(key, name), broken
+                yield MinedDependency(key, name), broken
 
 
 def _equations(table: Table, quantities: Sequence[str]) -> _Found:
@@ -268,17 +268,17 @@ def _equations(table: Table, quantities: Sequence[str]) -> _Found:
         return
     rows = np.linspace(0, len(table) - 1, _SAMPLE).astype(int)
     sample = {name: numbers(table[name])[rows] for name in names}
-    candidates: dict[Equation, Floats] = {}
+    candidates: dict[MinedEquation, Floats] = {}
     with np.errstate(all="ignore"):
         for a, b in combinations(names, 2):
-            candidates[Equation("", "+", (a, b))] = sample[a] + sample[b]
-            candidates[Equation("", "*", (a, b))] = sample[a] * sample[b]
+            candidates[MinedEquation("", "+", (a, b))] = sample[a] + sample[b]
+            candidates[MinedEquation("", "*", (a, b))] = sample[a] * sample[b]
         for a, b in permutations(names, 2):
             for scale in (1, 100, 1000, 100_000):
-                candidates[Equation("", "/", (a, b), scale)] = scale * sample[a] / sample[b]
+                candidates[MinedEquation("", "/", (a, b), scale)] = scale * sample[a] / sample[b]
         for start, stop in combinations(range(len(quantities) + 1), 2):
             if len(run := tuple(quantities[start:stop])) > 2 and set(run) <= set(names):
-                candidates[Equation("", "+", run)] = np.sum([sample[n] for n in run], axis=0)
+                candidates[MinedEquation("", "+", run)] = np.sum([sample[n] for n in run], axis=0)
     shapes, computed = list(candidates), np.array(list(candidates.values()))
     for name in names:
         unit = 10.0 ** -decimals(table[name])
@@ -291,7 +291,7 @@ def _equations(table: Table, quantities: Sequence[str]) -> _Found:
                 yield equation, gap > unit / 100
 
 
-def _is_informative(table: Table, equation: Equation) -> bool:
+def _is_informative(table: Table, equation: MinedEquation) -> bool:
     """Whether the result is more than a copy of one operand, or rounded to nearly nothing."""
     result = numbers(table[equation.result])
     known = np.isfinite(result)

@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(
     r"|(?:..?/..?/(?:9999|0001)|12/3[01]/1899|0?1/0?1/1900)(?: .*)?"
 )
 """A word, number or day that stands for null."""
-_EXPORT_MARK = re.compile(r"&#?\w+;|%20|_x00[0-9A-F]{2}_|</\w+>|<br|\\['/,rn]|[,;|]$|^['=]|^\".*\"$")
+_EXPORT_MARK = re.compile(r"""&#?\w+;|%20|_x000D_|</\w+>|<br|\\['/,rn]|[,;|]$|^['=]|^".*"$""")
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINES = re.compile(r"9{3,}(?:\.[09]+)?")

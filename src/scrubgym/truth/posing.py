@@ -61,17 +61,17 @@ class Fit(IntEnum):
     FULL = 2
 
 
-class Attempt(NamedTuple):
+class InjectionAttempt(NamedTuple):
     fit: Fit = Fit.NONE
     state: InjectionState | None = None
 
 
 def best_attempt(
     mined: MinedTable, level: SqlLevel, rng: Random, attempts: int, goal: Fit = Fit.FULL
-) -> Attempt:
+) -> InjectionAttempt:
     """Injects incidents into one excerpt after another, until one meets the goal. Returns that,
     or else the best."""
-    best = Attempt()
+    best = InjectionAttempt()
     if len(mined.table) < level.fewest_rows or len(mined.table.names) < level.columns[0]:
         return best
     for _ in range(attempts):
@@ -94,7 +94,7 @@ def _excerpt(mined: MinedTable, level: SqlLevel, rng: Random) -> MinedTable:
     return excerpt
 
 
-def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> Attempt:
+def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> InjectionAttempt:
     table = excerpt.table
     state = InjectionState(Original(table, "", Rules()), rng)
     state.mined = excerpt
@@ -116,7 +116,7 @@ def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> Attempt:
     unstacked = max(wanted - adds - stacked, 1)
     _inject(state, across, rng.randint((unstacked + 1) // 2, unstacked))
     if level.hidden and across and not state.incidents:
-        return Attempt()
+        return InjectionAttempt()
     _inject(state, [*within, *across], max(wanted - adds - stacked, min(stacked, 1)))
     apart = len(state.incidents)
     state.stacking = True
@@ -127,8 +127,8 @@ def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> Attempt:
 
     spans = not across or any(incident.kind in across for incident in state.incidents)
     if len(state.incidents) < level.incidents[0] or (stacked and not is_stacked):
-        return Attempt()
-    return Attempt(Fit.FULL if spans else Fit.WITHIN_COLUMNS, state)
+        return InjectionAttempt()
+    return InjectionAttempt(Fit.FULL if spans else Fit.WITHIN_COLUMNS, state)
 
 
 def _inject(state: InjectionState, kinds: Iterable[str], total: int) -> None:

@@ -25,12 +25,12 @@ _COMBINED = 12
 """Only so many columns are tried in pairs, which bounds the work on a wide table."""
 
 
-class Dependency(NamedTuple):
+class ExactDependency(NamedTuple):
     keys: tuple[str, ...]
     column: str
 
 
-class Equation(NamedTuple):
+class ExactEquation(NamedTuple):
     column: str
     operands: tuple[str, ...]
 
@@ -83,7 +83,7 @@ class Structure:
         return [name for name in self.texts if name in self.repeating]
 
     @cached_property
-    def dependencies(self) -> list[Dependency]:
+    def dependencies(self) -> list[ExactDependency]:
         """By one key column, or by two where no one column will do."""
         keys = [n for n in self.repeating if n not in self.dates and not self.decimals.get(n)]
         found = [dependency for key in keys for dependency in self._following((key,))]
@@ -93,7 +93,7 @@ class Structure:
         return found
 
     @cached_property
-    def equations(self) -> list[Equation]:
+    def equations(self) -> list[ExactEquation]:
         """Products and sums. Of a sum's three columns, the last is taken for the computed one."""
         names = list(self.decimals)[:_COMBINED]
         values = np.array([numbers(self.table[name]) for name in names])
@@ -105,7 +105,7 @@ class Structure:
             holds = ~(gaps > 1e-7).any(axis=2) & (np.isnan(gaps).mean(axis=2) < 1 - _MOST)
             for is_sum, k in np.argwhere(holds).tolist():
                 *operands, last = sorted((i, j, k)) if is_sum else (i, j, k)
-                found.append(Equation(names[last], tuple(names[n] for n in operands)))
+                found.append(ExactEquation(names[last], tuple(names[n] for n in operands)))
         return [equation for equation in found if equation.column not in equation.operands]
 
     @cached_property
@@ -123,12 +123,12 @@ class Structure:
                 return name
         return None
 
-    def _following(self, keys: tuple[str, ...]) -> list[Dependency]:
+    def _following(self, keys: tuple[str, ...]) -> list[ExactDependency]:
         first = first_alike(self.table[key] for key in keys)
         if (first == np.arange(len(first))).sum() * _ROWS_PER_VALUE > len(first):
             return []
         return [
-            Dependency(keys, name)
+            ExactDependency(keys, name)
             for name in self.repeating
             if name not in keys and ((codes := self.table[name].codes)[first] == codes).all()
         ]

@@ -7,9 +7,8 @@ from statistics import fmean
 import pytest
 
 import scrubgym
-from scrubgym.envs.sql.heuristic import statements
-from scrubgym.envs.sql.levels import LEVELS
-from scrubgym.envs.sql.presets import coverage, sql_preset
+from scrubgym.envs.sql.agents import statements
+from scrubgym.envs.sql.presets import LEVELS, coverage, sql_preset
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import Draw
 from scrubgym.sql import run_sql

@@ -7,9 +7,7 @@ from scrubgym import detect
 from scrubgym.actions import Action, Command
 from scrubgym.agents.base import Policy
 from scrubgym.envs.episode import Episode, Grade, Move, Script
-from scrubgym.envs.sql.oracle import oracle
-from scrubgym.envs.sql.policies import POLICIES
-from scrubgym.envs.sql.probes import PROBES
+from scrubgym.envs.sql.agents import POLICIES, PROBES, oracle, patch_rows
 from scrubgym.envs.sql.view import SqlPairView, SqlView
 from scrubgym.table import Table
 from scrubgym.truth.grading.incidents import IncidentScore, score_incidents
@@ -111,6 +109,12 @@ class SqlEpisode(Episode[Command]):
 
     def oracle(self) -> Iterator[Action]:
         return oracle(self)
+
+
+class DeliveryEpisode(SqlEpisode):
+    """Where a later delivery is graded, the audit also shows that patching rows earns nothing."""
+
+    probes: ClassVar[Mapping[str, Script]] = {**PROBES, "patch_rows": patch_rows}
 
 
 class SqlPairEpisode(SqlEpisode):

@@ -12,7 +12,7 @@ from scrubgym.table import Cell, Patch
 from scrubgym.table.groups import first_alike
 from scrubgym.truth.corruptions.state import Damage, InjectionState, Site
 from scrubgym.truth.instance import Fault
-from scrubgym.truth.structure import Dependency
+from scrubgym.truth.structure import ExactDependency
 
 
 def dependency(state: InjectionState, count: int) -> Damage:
@@ -21,7 +21,7 @@ def dependency(state: InjectionState, count: int) -> Damage:
     sites = (
         _site(state, keys, column, _from_elsewhere(state, keys, column))
         for keys, column in known
-        if Dependency((column,), keys[0]) not in known or len(keys) > 1
+        if ExactDependency((column,), keys[0]) not in known or len(keys) > 1
     )
     # Broken more often, a dependency would no longer show as one.
     return state.inject(Kind.DEPENDENCY, sites, min(count, max(len(state.table) // 16, 1)))

@@ -4,7 +4,7 @@ Beside a truth it is the `sql` environment; without one it is `scrubgym clean --
 """
 
 from scrubgym.workbench.sql.bench import SqlBench
-from scrubgym.workbench.sql.observation import Overview, SqlObservation
+from scrubgym.workbench.sql.observation import SqlObservation, TableOverview
 from scrubgym.workbench.sql.profile import ColumnProfile, profile
 
-__all__ = ["ColumnProfile", "Overview", "SqlBench", "SqlObservation", "profile"]
+__all__ = ["ColumnProfile", "SqlBench", "SqlObservation", "TableOverview", "profile"]

@@ -6,7 +6,7 @@ from scrubgym.actions import find_sql
 from scrubgym.errors import Mistake
 from scrubgym.sql import Limits, Outcome, Result, Scratch, run_sql, sql_names
 from scrubgym.table import Patch, Table
-from scrubgym.workbench.sql.observation import Overview, SqlObservation, within_bounds
+from scrubgym.workbench.sql.observation import SqlObservation, TableOverview, within_bounds
 
 
 class SqlStep(NamedTuple):
@@ -76,7 +76,7 @@ class SqlBench:
             row_count=len(self.table),
             steps=self.steps,
             budget_remaining=budget_left,
-            overview=None if self.steps else Overview.of(self.table),
+            overview=None if self.steps else TableOverview.of(self.table),
             results=self._results,
             error=self._error,
         )

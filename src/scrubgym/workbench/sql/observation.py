@@ -24,7 +24,7 @@ _NARROW = 4
 _SAMPLE_CHARS, _NARROW_SAMPLE_CHARS = 1_500, 240
 
 
-class Overview(BaseModel):
+class TableOverview(BaseModel):
     """A table at first sight: a few rows, and a profile of each column."""
 
     model_config = ConfigDict(frozen=True)
@@ -36,7 +36,7 @@ class Overview(BaseModel):
     """Of the first columns, if there is no room for all."""
 
     @classmethod
-    def of(cls, table: Table) -> "Overview":
+    def of(cls, table: Table) -> "TableOverview":
         narrow = len(table.names) <= _NARROW
         shown = range(min(len(table), 2 if narrow else 3))
         sample = Result(
@@ -64,7 +64,7 @@ class SqlObservation(Observation):
     steps: int
     budget_remaining: int | None
     """None where a person decides how long to go on."""
-    overview: Overview | None = None
+    overview: TableOverview | None = None
     """In the first observation only."""
     results: tuple[Result, ...] = ()
     """One for each statement of the last step."""
@@ -103,7 +103,7 @@ class SqlObservation(Observation):
             lines.append(f"steps that failed on the hidden rows: {listed(self.skipped, 12)}")
         return "\n".join(filter(None, lines))
 
-    def _first_lines(self, overview: Overview, left: str) -> list[str]:
+    def _first_lines(self, overview: TableOverview, left: str) -> list[str]:
         # The profile comes last, next to the reply that copies from it.
         lines = [
             cut(self.brief, _BRIEF_CHARS),

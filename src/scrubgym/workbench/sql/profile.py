@@ -34,7 +34,7 @@ Counts = Counter[str]
 FormOf = Callable[[str], Hashable]
 
 
-class Group(BaseModel):
+class CellGroup(BaseModel):
     """The cells that hold one value, or values of one form."""
 
     model_config = ConfigDict(frozen=True)
@@ -52,12 +52,12 @@ class ColumnProfile(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str
-    groups: tuple[Group, ...]
+    groups: tuple[CellGroup, ...]
     """The commonest first. They share no cell."""
     others: int
     """How many cells are in none of the groups, and not null."""
     nulls: int
-    variants: tuple[tuple[Group, Group], ...] = ()
+    variants: tuple[tuple[CellGroup, CellGroup], ...] = ()
     """Pairs of a common value and a rare one that is spelt almost like it."""
     distinct: int | None = None
     extremes: tuple[str, str] | None = None
@@ -101,13 +101,13 @@ def _profile(name: str, column: Column, terse: bool) -> ColumnProfile:
     )
 
 
-def _group(members: Counts) -> Group:
+def _group(members: Counts) -> CellGroup:
     """Its example is the commonest member; a long one keeps both ends, where affixes stand."""
     example = max(members, key=lambda value: (members[value], len(value) <= _EXAMPLE_CHARS))
     if len(example) > _EXAMPLE_CHARS:
         half = _EXAMPLE_CHARS // 2
         example = f"{example[:half]}…{example[1 - half :]}"
-    return Group(example=example, count=members.total(), exact=len(members) == 1)
+    return CellGroup(example=example, count=members.total(), exact=len(members) == 1)
 
 
 def _by_form(counts: Counts) -> list[Counts]:
@@ -175,7 +175,7 @@ def _affix_test(values: list[tuple[str, int]], notable: float) -> Callable[[str]
     return lambda value: len(words := value.split()) > 1 and words[end] == word
 
 
-def _variants(counts: Counts) -> Iterator[tuple[Group, Group]]:
+def _variants(counts: Counts) -> Iterator[tuple[CellGroup, CellGroup]]:
     """Rare labels that are one edit away from a label at least twice as common."""
     labels = [
         (value, count)
@@ -185,8 +185,8 @@ def _variants(counts: Counts) -> Iterator[tuple[Group, Group]]:
     for value, count in reversed(labels):
         commoner = [label for label, often in labels if often >= 2 * count]
         if near := extractOne(value, commoner, scorer=OSA.distance, score_cutoff=1):
-            common = Group(example=near[0], count=counts[near[0]], exact=True)
-            yield common, Group(example=value, count=count, exact=True)
+            common = CellGroup(example=near[0], count=counts[near[0]], exact=True)
+            yield common, CellGroup(example=value, count=count, exact=True)
 
 
 def _extremes(counts: Counts) -> tuple[str, str] | None:

@@ -25,7 +25,7 @@ from scrubgym.truth.corruptions.incidents.scope import (
 )
 from scrubgym.truth.corruptions.state import Damage, InjectionState
 from scrubgym.truth.instance import Incident
-from scrubgym.truth.mining import Equation, Inequality, PowerLaw, decimals, magnitudes
+from scrubgym.truth.mining import Inequality, MinedEquation, PowerLaw, decimals, magnitudes
 
 _CONVERSIONS = (2.2046, 0.4536, 1.6093, 0.6214, 3.2808, 0.3048, 1.0936, 0.9144)
 _MARGIN = 0.5
@@ -57,7 +57,7 @@ def offset(state: InjectionState, _: int) -> Damage:
         constant = round(float(f"{size:.2g}"), decimals(column))
         return values + constant, f"was too high by {constant:g}"
 
-    def is_singled_out(equation: Equation, name: str) -> bool:
+    def is_singled_out(equation: MinedEquation, name: str) -> bool:
         shared = (set(other.columns) & set(equation.columns) for other, _ in solvable)
         return equation.operator != "+" or {name} in shared
 
@@ -96,16 +96,16 @@ def rotated_values(state: InjectionState, _: int) -> Damage:
     return _break(state, "rotated_values", list(_solvable(state)), distort)
 
 
-def _solvable(state: InjectionState) -> Iterator[tuple[Equation, str]]:
+def _solvable(state: InjectionState) -> Iterator[tuple[MinedEquation, str]]:
     """Each intact equation, with each column that it gives exactly."""
-    for equation in state.mined.of_type(Equation):
+    for equation in state.mined.of_type(MinedEquation):
         if is_open(state, *equation.columns):
             for name in equation.columns if equation.operator == "+" else (equation.result,):
                 yield equation, name
 
 
 def _break(
-    state: InjectionState, kind: str, sites: list[tuple[Equation, str]], distort: _Distort
+    state: InjectionState, kind: str, sites: list[tuple[MinedEquation, str]], distort: _Distort
 ) -> Damage:
     for equation, name in some(state, sites):
         column = state.table[name]
@@ -142,7 +142,7 @@ def _fewest_decimals(column: Column) -> int:
 
 
 def _recomputing(
-    kind: str, description: str, equation: Equation, name: str, places: int
+    kind: str, description: str, equation: MinedEquation, name: str, places: int
 ) -> Incident:
     others = [number(other) for other in equation.columns if other != name]
     if name != equation.result:

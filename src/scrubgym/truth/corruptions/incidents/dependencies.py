@@ -21,7 +21,7 @@ from scrubgym.truth.corruptions.incidents.scope import (
 )
 from scrubgym.truth.corruptions.state import Damage, InjectionState
 from scrubgym.truth.instance import Incident
-from scrubgym.truth.mining import Dependency
+from scrubgym.truth.mining import MinedDependency
 from scrubgym.wording import quote
 
 _ODDS = 1.9
@@ -29,7 +29,7 @@ _ODDS = 1.9
 
 _Recode = Callable[[Column, Mask], tuple[Indices, str]]
 """From a column and the rows in scope to the column's new codes, and the cause in words."""
-_Blames = Callable[[Dependency, Mask], bool]
+_Blames = Callable[[MinedDependency, Mask], bool]
 """Whether the rows hit show that the dependent column is wrong, and not the key."""
 
 
@@ -43,7 +43,7 @@ def exchanged_codes(state: InjectionState, _: int) -> Damage:
         codes = np.select([column.codes == a, column.codes == b], [b, a], column.codes)
         return codes, f"had {quote(column.values[a])} and {quote(column.values[b])} exchanged"
 
-    def blames(dependency: Dependency, hits: Mask) -> bool:
+    def blames(dependency: MinedDependency, hits: Mask) -> bool:
         keys = _distinct(state, dependency.key, hits)
         is_settled = keys > 2 or bool(_second_key(state, dependency))
         return is_settled and _distinct(state, dependency.column, hits) == 2
@@ -58,7 +58,7 @@ def stale_value(state: InjectionState, _: int) -> Damage:
         stuck = state.rng.choice((int(column.codes[rows][0]), int(column.counts.argmax())))
         return np.full(len(column), stuck), f"stayed at {quote(column.values[stuck])}"
 
-    def blames(dependency: Dependency, hits: Mask) -> bool:
+    def blames(dependency: MinedDependency, hits: Mask) -> bool:
         return _distinct(state, dependency.column, hits) > 1
 
     return _break(state, "stale_value", recode, blames)
@@ -74,7 +74,7 @@ def shifted_column(state: InjectionState, _: int) -> Damage:
             codes[positions[1:]] = column.codes[positions[:-1]]
         return codes, "slid down by one row"
 
-    def blames(dependency: Dependency, _: Mask) -> bool:
+    def blames(dependency: MinedDependency, _: Mask) -> bool:
         return bool(_second_key(state, dependency))
 
     return _break(state, "shifted_column", recode, blames)
@@ -84,16 +84,16 @@ def _distinct(state: InjectionState, name: str, hits: Mask) -> int:
     return len(np.unique(state.table[name].codes[hits & state.deliveries[0]]))
 
 
-def _second_key(state: InjectionState, dependency: Dependency) -> list[str]:
+def _second_key(state: InjectionState, dependency: MinedDependency) -> list[str]:
     """Another intact column that determines the same one, if there is any."""
-    rivals = (each for each in state.mined.of_type(Dependency) if each != dependency)
+    rivals = (each for each in state.mined.of_type(MinedDependency) if each != dependency)
     keys = [each.key for each in rivals if each.column == dependency.column]
     return [key for key in keys if is_open(state, key) and not state.table[key].nulls.any()][:1]
 
 
 def _break(state: InjectionState, kind: str, recode: _Recode, blames: _Blames) -> Damage:
     """Hits only the rows whose key keeps a majority for the right value, if most do."""
-    known = (each for each in state.mined.of_type(Dependency) if is_open(state, *each.columns))
+    known = (each for each in state.mined.of_type(MinedDependency) if is_open(state, *each.columns))
     for dependency in some(state, known):
         name, column = dependency.column, state.table[dependency.column]
         keys = state.table[dependency.key].codes
@@ -114,7 +114,7 @@ def _break(state: InjectionState, kind: str, recode: _Recode, blames: _Blames) -
     return Damage()
 
 
-def _incident(kind: str, dependency: Dependency, description: str) -> Incident:
+def _incident(kind: str, dependency: MinedDependency, description: str) -> Incident:
     key, column = map(identifier, dependency.columns)
     split_keys = f"SELECT {key} FROM t GROUP BY 1 HAVING count(DISTINCT {column}) > 1"
     evidence = (

@@ -57,7 +57,7 @@ _DAY_FORMS = {
 """Each with its pattern for LIKE. No two share one, so that a pattern has a single meaning."""
 
 
-class Rewrite(NamedTuple):
+class FormChange(NamedTuple):
     """A way to change the cells of a column, and its inverse in Python and in SQL."""
 
     cause: str
@@ -69,13 +69,13 @@ class Rewrite(NamedTuple):
     """Which of the changed cells show, by themselves, what happened."""
 
 
-_Rewrites = Callable[[InjectionState, str], Iterator[Rewrite]]
+_FormChanges = Callable[[InjectionState, str], Iterator[FormChange]]
 
 
-def _inject(kind: str, rewrites: _Rewrites, state: InjectionState, _: int) -> Damage:
+def _inject(kind: str, changes: _FormChanges, state: InjectionState, _: int) -> Damage:
     for name in _open_columns(state):
-        for rewrite in some(state, rewrites(state, name)):
-            if (damage := _apply(kind, state, name, rewrite, scopes(state, name))).faults:
+        for change in some(state, changes(state, name)):
+            if (damage := _apply(kind, state, name, change, scopes(state, name))).faults:
                 return damage
     return Damage()
 
@@ -85,23 +85,23 @@ def _open_columns(state: InjectionState) -> list[str]:
 
 
 def _apply(
-    kind: str, state: InjectionState, name: str, rewrite: Rewrite, tried: Iterable[Scope]
+    kind: str, state: InjectionState, name: str, change: FormChange, tried: Iterable[Scope]
 ) -> Damage:
-    """Rewrites a scope, if the inverse restores each cell hit and spares all the others."""
+    """Changes a scope, if the inverse restores each cell hit and spares all the others."""
     column = state.dirty[name]
-    if any(rewrite.restore(value) != value for value in column.values):
+    if any(change.restore(value) != value for value in column.values):
         return Damage()
-    changed = column.map(rewrite.corrupt)
+    changed = column.map(change.corrupt)
     susceptible = changed.differs(column)
-    if susceptible.sum() <= 2 * FEWEST_CELLS or changed.map(rewrite.restore).differs(column).any():
+    if susceptible.sum() <= 2 * FEWEST_CELLS or changed.map(change.restore).differs(column).any():
         return Damage()
     for scope in tried:
         hits = scope.rows & susceptible
         shown = changed.take(hits & state.deliveries[0]).values
-        signs = tuple(filter(rewrite.telling, shown))
+        signs = tuple(filter(change.telling, shown))
         if signs and _is_minority(state, name, hits, susceptible):
-            description = f"{scope.wording}, {name} {rewrite.cause}."
-            incident = _incident(kind, name, description, rewrite.sql, signs)
+            description = f"{scope.wording}, {name} {change.cause}."
+            incident = _incident(kind, name, description, change.sql, signs)
             return strike(state, incident, hits, {name: changed.take(hits)})
     return Damage()
 
@@ -134,8 +134,8 @@ def _incident(kind: str, name: str, description: str, sql: str, signs: tuple[str
 
 def _replacing(
     name: str, cause: str, corrupt: Callable[[str], str], fixes: Mapping[str, str]
-) -> Rewrite:
-    """A rewrite that is taken back by replacing each of some texts with another."""
+) -> FormChange:
+    """A change that is taken back by replacing each of some texts with another."""
 
     def restore(text: str) -> str:
         for wrong, right in fixes.items():
@@ -145,17 +145,17 @@ def _replacing(
     sql = identifier(name)
     for wrong, right in fixes.items():
         sql = f"replace({sql}, {literal(wrong)}, {literal(right)})"
-    return Rewrite(cause, corrupt, restore, sql)
+    return FormChange(cause, corrupt, restore, sql)
 
 
-def _framing(name: str, template: str) -> Rewrite:
+def _framing(name: str, template: str) -> FormChange:
     before, _, after = template.rpartition("{}")
     cause = f"was written as {quote(f'{before}…{after}')}"
     fixes = dict.fromkeys(filter(None, (before, after)), "")
     return _replacing(name, cause, lambda text: before + text + after, fixes)
 
 
-def _affix(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _affix(state: InjectionState, name: str) -> Iterator[FormChange]:
     """A unit, a field's label or a stray mark of an export, before or after the value."""
     templates = [
         *state.rng.sample(_AFFIXES, 3),
@@ -170,16 +170,16 @@ def _affix(state: InjectionState, name: str) -> Iterator[Rewrite]:
     return (_framing(name, template) for template in templates)
 
 
-def _wrapping(_: InjectionState, name: str) -> Iterator[Rewrite]:
+def _wrapping(_: InjectionState, name: str) -> Iterator[FormChange]:
     return (_framing(name, template) for template in _WRAPPERS)
 
 
-def _padding(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _padding(state: InjectionState, name: str) -> Iterator[FormChange]:
     pad = state.rng.choice((" {}", "{} ", "{}  ", " {} ")).format
-    yield Rewrite("was padded", pad, lambda text: text.strip(" "), f"trim({identifier(name)})")
+    yield FormChange("was padded", pad, lambda text: text.strip(" "), f"trim({identifier(name)})")
 
 
-def _escaping(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _escaping(state: InjectionState, name: str) -> Iterator[FormChange]:
     """One character is written as another, as a URL, a web page or a word processor would."""
     text = "".join(state.table[name].values)
     for right, wrong in _ESCAPES:
@@ -187,17 +187,17 @@ def _escaping(state: InjectionState, name: str) -> Iterator[Rewrite]:
             yield _substituting(name, f"has {quote(wrong)} for {quote(right)}", right, wrong)
 
 
-def _substituting(name: str, cause: str, right: str, wrong: str) -> Rewrite:
+def _substituting(name: str, cause: str, right: str, wrong: str) -> FormChange:
     return _replacing(name, cause, lambda text: text.replace(right, wrong), {wrong: right})
 
 
-def _case(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _case(state: InjectionState, name: str) -> Iterator[FormChange]:
     text, column = "".join(state.table[name].values), identifier(name)
     if text.isascii() and text.isupper():
-        yield Rewrite("was put in lower case", str.lower, str.upper, f"upper({column})")
-        yield Rewrite("was put in title case", str.title, str.upper, f"upper({column})")
+        yield FormChange("was put in lower case", str.lower, str.upper, f"upper({column})")
+        yield FormChange("was put in title case", str.title, str.upper, f"upper({column})")
     elif text.isascii() and text.islower():
-        yield Rewrite("was put in upper case", str.upper, str.lower, f"lower({column})")
+        yield FormChange("was put in upper case", str.upper, str.lower, f"lower({column})")
 
 
 def mojibake(state: InjectionState, _: int) -> Damage:
@@ -214,7 +214,7 @@ def mojibake(state: InjectionState, _: int) -> Damage:
     return Damage()
 
 
-def _garbling(name: str, characters: Iterable[str]) -> Rewrite:
+def _garbling(name: str, characters: Iterable[str]) -> FormChange:
     garbled = {}
     for character in characters:
         with suppress(UnicodeError):
@@ -225,24 +225,24 @@ def _garbling(name: str, characters: Iterable[str]) -> Rewrite:
     return _replacing(name, cause, lambda text: text.translate(table), fixes)
 
 
-def _decimal_mark(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _decimal_mark(state: InjectionState, name: str) -> Iterator[FormChange]:
     if name in state.mined.quantities:
-        rewrite = _substituting(name, "was written with a decimal comma", ".", ",")
-        yield rewrite._replace(telling=re.compile(r",(?![0-9]{3}\b)").search)
+        change = _substituting(name, "was written with a decimal comma", ".", ",")
+        yield change._replace(telling=re.compile(r",(?![0-9]{3}\b)").search)
 
 
-def _thousands(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _thousands(state: InjectionState, name: str) -> Iterator[FormChange]:
     if name in state.mined.quantities:
         mark = state.rng.choice(",,, '")
         group = partial(write_amount, decimal=".", thousands=mark)
-        rewrite = _replacing(name, "was written with its thousands grouped", group, {mark: ""})
+        change = _replacing(name, "was written with its thousands grouped", group, {mark: ""})
         # Among decimals, `1,250` could as well be one and a quarter.
         if "." in "".join(state.table[name].values):
-            rewrite = rewrite._replace(telling=lambda text: "." in text or text.count(mark) > 1)
-        yield rewrite
+            change = change._replace(telling=lambda text: "." in text or text.count(mark) > 1)
+        yield change
 
 
-def _sign(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _sign(state: InjectionState, name: str) -> Iterator[FormChange]:
     if name not in state.mined.quantities or _SIGNED.search(name):
         return
     column, values = identifier(name), numbers(state.table[name])
@@ -251,14 +251,16 @@ def _sign(state: InjectionState, name: str) -> Iterator[Rewrite]:
         yield _replacing(name, "was negated", negate, {"-": ""})
     elif not (values >= 0).any():
         sql = f"'-' || {column} WHERE {column} NOT LIKE '-%'"
-        yield Rewrite("lost its minus", lambda t: t[1:], lambda t: "-" + t.removeprefix("-"), sql)
+        yield FormChange(
+            "lost its minus", lambda t: t[1:], lambda t: "-" + t.removeprefix("-"), sql
+        )
 
 
-def _lost_zeros(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _lost_zeros(state: InjectionState, name: str) -> Iterator[FormChange]:
     values = state.dirty[name].values
     width = len(values[0]) if values else 0
     if width > 1 and all(len(value) == width and value.isdigit() for value in values):
-        yield Rewrite(
+        yield FormChange(
             "lost its leading zeros",
             lambda text: text.lstrip("0") or "0",
             lambda text: text.zfill(width),
@@ -266,7 +268,7 @@ def _lost_zeros(state: InjectionState, name: str) -> Iterator[Rewrite]:
         )
 
 
-def _date_format(state: InjectionState, name: str) -> Iterator[Rewrite]:
+def _date_format(state: InjectionState, name: str) -> Iterator[FormChange]:
     if own := state.mined.dates.get(name):
         has_times = any(":" in value for value in state.table[name].values)
         for other in _DAY_FORMS:
@@ -274,7 +276,7 @@ def _date_format(state: InjectionState, name: str) -> Iterator[Rewrite]:
                 yield _reformatting(name, own, other, has_times)
 
 
-def _reformatting(name: str, own: str, other: str, has_times: bool) -> Rewrite:
+def _reformatting(name: str, own: str, other: str, has_times: bool) -> FormChange:
     def convert(source: str, target: str, text: str) -> str:
         found = split_day(text, source)
         return write_date(Moment(found[0]), target) + found[1] if found else text
@@ -298,7 +300,7 @@ def _reformatting(name: str, own: str, other: str, has_times: bool) -> Rewrite:
     else:
         sql = f"strftime(strptime({column}, '{other}'), '{own}') WHERE {column} LIKE '{pattern}'"
     corrupt = partial(convert, own, other)
-    return Rewrite(f"was written as {other}", corrupt, restore, sql, tells_day_from_month)
+    return FormChange(f"was written as {other}", corrupt, restore, sql, tells_day_from_month)
 
 
 def null_token(state: InjectionState, _: int) -> Damage:
@@ -319,7 +321,7 @@ def null_token(state: InjectionState, _: int) -> Damage:
     return Damage()
 
 
-_REWRITES: dict[str, _Rewrites] = {
+_CHANGES: dict[str, _FormChanges] = {
     "affix": _affix,
     "wrapping": _wrapping,
     "padding": _padding,
@@ -332,7 +334,7 @@ _REWRITES: dict[str, _Rewrites] = {
     "date_format": _date_format,
 }
 KINDS: dict[str, Corruption] = {
-    **{kind: partial(_inject, kind, rewrites) for kind, rewrites in _REWRITES.items()},
+    **{kind: partial(_inject, kind, changes) for kind, changes in _CHANGES.items()},
     "mojibake": mojibake,
     "null_token": null_token,
 }
