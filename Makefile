@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 # Compiling every module of every package would add a minute, and few of them are ever imported.
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# So Python must keep what it compiles, or each of the tests' many processes would do it again.
+unexport PYTHONDONTWRITEBYTECODE
 CORE_TESTS := tests/table tests/ops tests/sql tests/detect tests/workbench tests/envs tests/compatibility
 
 .PHONY: demo test test-core test-installs benchmarks install
