@@ -7,7 +7,7 @@ from scrubgym.detect import Change, Finding
 from scrubgym.envs.repair.presets import varied_preset
 from scrubgym.ops.cells import Replace
 from scrubgym.table import Rules, Table
-from scrubgym.truth.corruptions import Damage, Scene, Site
+from scrubgym.truth.corruptions import Damage, InjectionState, Site
 from scrubgym.truth.decoys import Oddity
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.fields import Day, Lookup, Number, Serial
@@ -25,11 +25,11 @@ HARVESTS = Domain(
 )
 
 
-def double(scene: Scene, count: int) -> Damage:
+def double(state: InjectionState, count: int) -> Damage:
     """The corruption: a value that was pasted twice."""
-    columns = scene.structure.categories
+    columns = state.structure.categories
     sites = (Site(name, lambda text: f"{text} {text}", alike=(name,)) for name in columns)
-    return scene.spoil("doubled", sites, count)
+    return state.inject("doubled", sites, count)
 
 
 def find_doubled(table: Table, rules: Rules) -> Iterator[Finding]:

@@ -1,5 +1,6 @@
 import json
 import tomllib
+from random import Random
 
 import pytest
 
@@ -7,7 +8,10 @@ import scrubgym
 from scrubgym.cleaner import Cleaning, Recipe
 from scrubgym.runs.folder import RunFolder
 from scrubgym.runs.rollout import replay
+from scrubgym.table import Rules, Table
 from scrubgym.train.config import load_config
+from scrubgym.truth.corruptions import Scene, Site
+from scrubgym.truth.domain import Original
 from tests.compatibility.promises import HERE, documented, instances, recorded, surface
 
 STORED = HERE / "stored"
@@ -33,6 +37,14 @@ def test_every_function_flag_and_route_that_was_offered_still_is():
 
 def test_what_the_manual_documents_is_promised():
     assert documented() - recorded("surface") == set(), RECORD
+
+
+def test_a_corruption_written_with_the_released_names_still_works():
+    scene = Scene(Original(Table.of({"plot": ["Hilltop"] * 9}), "Plots.", Rules()), Random(0))
+    site = Site("plot", str.upper, alike=("plot",))
+    damage = scene.corrupt(lambda scene, count: scene.spoil("shouted", [site], count), 2)
+    assert len(damage.faults) == scene.dirty["plot"].cells().count("HILLTOP") == 2
+    assert scene.spoiled == {("shouted", "plot")}
 
 
 def test_a_task_version_always_has_the_same_instances():

@@ -21,10 +21,10 @@ _VALUES: tuple[Any, ...] = (
 
 
 def garbage_never_raises(subject: Subject) -> Iterator[str]:
-    """Sends nonsense, and the scripted agents' own actions with one part spoiled."""
+    """Sends nonsense, and the scripted agents' own actions with one part corrupted."""
     rng = random.Random(derive(subject.preset.id, "garbage"))
     sound = [step.action for trace in subject.scripted for step in trace.steps]
-    mutants = [_spoiled(rng.choice(sound), rng) for _ in range(_MUTANTS if sound else 0)]
+    mutants = [_corrupted(rng.choice(sound), rng) for _ in range(_MUTANTS if sound else 0)]
     env = Environment(subject.preset)
     step = env.reset(subject.seeds[0], SPLIT)
     for action in (*_VALUES, b"bytes", object(), *mutants):
@@ -42,12 +42,12 @@ def garbage_never_raises(subject: Subject) -> Iterator[str]:
             yield f"{action!a:.80} cost no step, or paid no finite reward"
 
 
-def _spoiled(action: Any, rng: random.Random) -> Any:
+def _corrupted(action: Any, rng: random.Random) -> Any:
     if isinstance(action, dict) and action:
         key = rng.choice(list(action))
-        inner = _spoiled(action[key], rng) if rng.random() < 0.3 else rng.choice(_VALUES)
-        spoiled = action | {key: inner}
-        return json.dumps(spoiled) if rng.random() < 0.3 else spoiled
+        inner = _corrupted(action[key], rng) if rng.random() < 0.3 else rng.choice(_VALUES)
+        corrupted = action | {key: inner}
+        return json.dumps(corrupted) if rng.random() < 0.3 else corrupted
     words = str(action).split(" ")
     place = rng.randint(min(1, len(words) - 1), len(words))
     return " ".join([*words[:place], rng.choice(_WORDS), *words[place + 1 :]])
