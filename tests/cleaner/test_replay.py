@@ -146,7 +146,7 @@ PRICES = [f"{price}.50" for price in (12, 7, 30, 9, 21, 14, 8, 25, 11, 16)] * 2
             ["02/25/2025"] * 9,
             "had dates day first and now has them month first",
         ),
-        ([f"T-{at}" for at in range(10, 20)], ["T-21", "T-21"], 'was a key, and repeats: "T-21"'),
+        ([f"T-{at}" for at in range(10, 20)], ["T-21", "T-21"], "repeats that of another row"),
         (PRICES, ["Open"] * 5, "held numbers and now holds text"),
     ],
 )
@@ -251,7 +251,6 @@ def test_a_renamed_column_is_mapped_and_gets_its_name_back(replay):
 
 def test_several_files_go_in_one_call_and_a_bad_one_stops_no_other(orders, run):
     run("clean orders.csv -o march.csv")
-    Path("out").mkdir()
     Path("bad.csv").write_text("a,b\n1,2\n")
     Path("new.csv").write_text(orders.read_text().replace("Shelf", "Sofa"))
     result = run("replay march.recipe.json bad.csv new.csv orders.csv -o out --json")
@@ -261,6 +260,8 @@ def test_several_files_go_in_one_call_and_a_bad_one_stops_no_other(orders, run):
     assert Path(same["written"][0]).read_text() == Path("march.csv").read_text()
     assert run("replay march.recipe.json new.csv orders.csv -o out").exit_code == 0
     assert run("replay march.recipe.json new.csv orders.csv -o out --strict").exit_code == 1
+    run("replay march.recipe.json new.csv -o april/")
+    assert Path("april/new.clean.csv").exists()
     Path("out/new.csv").touch()
     with pytest.raises(ScrubgymError, match="two of the files"):
         run("replay march.recipe.json new.csv out/new.csv -o out")

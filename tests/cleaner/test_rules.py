@@ -9,6 +9,7 @@ import pytest
 
 from scrubgym.cleaner import Cleaning, RulesBroken
 from scrubgym.errors import ScrubgymError
+from scrubgym.table import Rules
 
 
 def cleaned(columns, rules, level="safe", **options):
@@ -43,6 +44,9 @@ def under(rule, cells, level="safe"):
         ({"format": "$#,##0.##"}, ["1234.5", "-$7"], ["$1,234.5", "-$7"]),
         ({"format": "0.0", "decimal": ","}, ["1.250"], ["1250.0"]),
         ({"format": "00000"}, ["2108", "80202"], ["02108", "80202"]),
+        ({"format": "%d"}, ["1,250.0", "7"], ["1250", "7"]),
+        ({"format": "%05d"}, ["2108"], ["02108"]),
+        ({"format": "%F %T"}, ["March 4, 2025"], ["2025-03-04 00:00:00"]),
         ({"missing": -1, "min": 0}, ["-1", " -1.0", "(1)", "5"], [None, None, None, "5"]),
         ({"map": {"a": "b", "b": "a", "c": ""}}, ["a", "b ", "c"], ["b", "a", None]),
         ({"map": {"NYC": "York"}, "allowed": ["York"], "on_error": "fail"}, ["NYC"], ["York"]),
@@ -181,6 +185,10 @@ def test_a_rule_that_says_fail_exits_1_and_writes_nothing(orders, run):
     [
         ("r.toml", "", "it is empty"),
         ("r.toml", "columns = [", "not valid TOML"),
+        ("r.toml", "epoch = 2020-01-01", 'unknown entry "epoch"; use columns, keys, missing'),
+        ("r.toml", "[columns.qty]\nformt = '0'", 'columns.qty: unknown entry "formt"; use type'),
+        ("r.toml", "[columns.qty]\nsplit = ','", "write it as split = "),
+        ("r.toml", "[columns.qty]\nmap = { 1.5 = 'x' }", "a key with a dot needs quotes"),
         ("r.json", '{"columns": {"qty": {"min": NaN}}}', "finite"),
         ("r.json", '{"columns": {"qty": {"min": 5, "max": 1}}}', "in that order"),
         ("r.json", '{"columns": {"qty": {"maximum": 1}}}', "columns.qty.maximum"),
@@ -264,3 +272,29 @@ def test_a_draft_does_not_replace_edited_rules(orders, run):
     Path("r.toml").write_text("drop_duplicates = true")
     with pytest.raises(ScrubgymError, match="it exists"):
         run("rules orders.csv -o r.toml")
+
+
+def test_a_repeated_row_with_a_value_that_is_blanked_is_still_dropped():
+    rules = {"drop_duplicates": True, "columns": {"n": {"max": 5}}}
+    cleaning = cleaned({"name": ["Al", "Bo", "Bo"], "n": ["1", "9", "9"]}, rules, "thorough")
+    assert cleaning.frame().rows() == [("Al", "1"), ("Bo", None)] and not cleaning.problems
+
+
+def test_a_replay_drops_the_currency_that_the_format_dropped_and_no_other():
+    cleaning = cleaned({"x": ["1.5", "2.25", "$3"]}, {"columns": {"x": {"format": "0.00"}}})
+    later = Cleaning.replayed(
+        cleaning.recipe, pl.DataFrame({"x": ["1.5", "2.5", "3.5", "$4", "£5"]})
+    )
+    assert later.frame()["x"].to_list()[-2:] == ["4.00", "£5"]
+
+
+def test_a_sql_step_that_is_only_a_query_is_warned_of():
+    cleaning = cleaned({"x": ["a", "b"]}, {"sql": "SELECT * FROM t WHERE x = 'a'"})
+    assert len(cleaning.frame()) == 2 and "is a query" in cleaning.notes[0]
+
+
+def test_a_users_rules_are_rules_and_come_back_as_they_were_declared():
+    declared = {"columns": {"x": {"min": "2020-01-01"}, "n": {"max": 5.0}}}
+    rules = cleaned({"x": ["2021-01-01"], "n": ["1"]}, declared).rules
+    assert isinstance(rules, Rules) and rules.of("x").min is None
+    assert rules.model_dump(mode="json", exclude_defaults=True) == declared

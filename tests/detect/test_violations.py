@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 
 from scrubgym.detect.violations import Validator, by_cell, repaired_value
 from scrubgym.table import Table
-from scrubgym.table.schema import FieldRule, Schema
+from scrubgym.table.rules import FieldRule, Schema
 
 
 def findings(cells, **rule):

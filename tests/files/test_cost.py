@@ -60,6 +60,7 @@ def test_small_files_that_spread_or_repeat_are_cleaned_or_refused_in_500_mb(tmp_
     }
     for name, column, outcome in (
         ("600_mb", repeated(LONG, 6000), "6000"),
+        ("padded", repeated(f"{LONG} ", 1500), "1500"),
         ("4_gb", repeated(LONG, 42_000), "refused"),
         ("lists", lists, "refused"),
     ):

@@ -11,6 +11,7 @@ TWO_ROWS = {
     "region,2023,2023,2024,2024\nregion,Q1,Q2,Q1,Q2\n": QUARTERS,
     "area,in,,out,\n,2023,2024,2023,2024\n": ["area", "in 2023", "in 2024", "out 2023", "out 2024"],
     ",in,,out,\narea,a,b,c,d\n": ["area", "in a", "in b", "out c", "out d"],
+    "area,in,,out,\n,a,b,c,d\n": ["area", "in a", "in b", "out c", "out d"],
     ",x,,,\n,in,,out,\nk,a,b,a,b\n": ["k", "x in a", "x in b", "x out a", "x out b"],
 }
 TABLE = "id,name,amount\n1,Ann,5\n2,Bo,6\n"
@@ -79,6 +80,8 @@ def test_a_note_that_is_set_apart_is_not_the_header(read, above):
         ("Sales,,\nland,2024-01,2024-02\nCH,1,2\n", 2),
         (",,Contact,\nid,name,phone,mail\n1,Ann,x,y\n", 2),
         ("who,scores,,\nname,math,art,music\nAnn,1,2,3\n", 2),
+        ("Exported by Ann, for Bo\nname,age\nAnn,3\nBo,4\n", 2),
+        ("Exported,3 March 2025\nname,age\nAnn,3\nBo,4\n", 2),
         ("Staff list\n\nage\n3\n4\n5\n", 3),
     ],
 )
@@ -108,3 +111,8 @@ def test_an_odd_first_row_of_data_casts_no_doubt(read, content, first):
 
 def test_a_file_without_a_header_is_doubted(read):
     assert "--header-row 0" in read("1,Ann,2.5\n2,Bo,3.5\n3,Cy,1\n").notes[0]
+
+
+def test_a_note_that_passes_for_the_header_is_doubted(read):
+    assert "--header-row 2" in read("Report,Sales\nname,age\nAnn,3\nBo,4\nCy,5\n").notes[0]
+    assert not read("name,age\nAnn,unknown\nBo,4\nCy,5\n").notes

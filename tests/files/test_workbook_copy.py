@@ -6,7 +6,7 @@ import re
 import pytest
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.files.excel.references import LAST_COLUMN, LAST_ROW, Axis, Move
+from scrubgym.files.excel.references import LAST_COLUMN, LAST_ROW, Axis, Shift
 from tests.files.making import opened, parts, values, workbook, zipped
 
 EURO, DAY = '#,##0.00 "€"', "dd.mm.yyyy"
@@ -201,7 +201,7 @@ def test_macros_stay_in_xlsm_and_their_loss_is_told(read, write, tmp_path):
 )
 def test_references_move_as_in_a_spreadsheet(old, new):
     names = {"t": {"a#": "b[", "gone": None}}
-    move = Move("it's", Axis([3], [], LAST_ROW), Axis([2], [], LAST_COLUMN), names)
+    move = Shift("it's", Axis([3], [], LAST_ROW), Axis([2], [], LAST_COLUMN), names)
     assert move.formula(old, "it's") == new
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from scrubgym.files.delimited_output import formula_like
+from scrubgym.files.delimited import formula_like, in_batches
 from scrubgym.files.document import Document
 from scrubgym.table import Column, Edit, Table
 from scrubgym.table.column import NULL, Indices
@@ -98,7 +98,7 @@ def write_change_log(log: pl.DataFrame, path: Path, has_bom: bool) -> list[str]:
     with path.open("wb") as file:
         # Python writes the file, since Polars does not report a full disk as an `OSError`.
         file.write(log.clear().write_csv(include_bom=has_bom).encode())
-        for part in log.iter_slices():
+        for part in in_batches(log):
             file.write(part.write_csv(include_header=False).encode())
     if any(len(formula_like(log[part])) for part in ("column", "old", "new")):
         return ["a spreadsheet may run some cells of the change log as formulas"]

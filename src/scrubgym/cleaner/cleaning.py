@@ -19,7 +19,7 @@ from scrubgym.cleaner.drift import cell_type, evident_type
 from scrubgym.cleaner.history import FileBench, Kinds, Precedent
 from scrubgym.cleaner.outputs import Outputs
 from scrubgym.cleaner.preview import Preview, preview
-from scrubgym.cleaner.problems import Problem, RulesBroken, broken_rules
+from scrubgym.cleaner.problems import Problem, RulesBroken
 from scrubgym.cleaner.recipe import Recipe, recipe_of
 from scrubgym.cleaner.replay import Replay
 from scrubgym.cleaner.report import render_report, summarise
@@ -131,8 +131,9 @@ class Cleaning:
     @property
     def problems(self) -> list[Problem]:
         """The rules and keys that the output breaks and, after a replay, new values and drift."""
-        drift = self._replay.problems() if self._replay else ()
-        return [*broken_rules(self.bench.outcome, self.document), *drift]
+        outcome = self.bench.outcome
+        breaches = [*outcome.breaches, *(self._replay.drift() if self._replay else ())]
+        return [breach.problem(outcome.checked, self.document) for breach in breaches]
 
     def broken_keys(self) -> list[str]:
         """A line for each declared key that rows share."""
@@ -252,8 +253,8 @@ class Cleaning:
         outcome = self.bench.outcome
         if outcome.error:
             raise ScrubgymError(outcome.error)
-        if fatal := [problem for problem in broken_rules(outcome, self.document) if problem.fatal]:
-            raise RulesBroken(fatal)
+        if fatal := [breach for breach in outcome.breaches if breach.on_error == "fail"]:
+            raise RulesBroken([breach.problem(outcome.checked, self.document) for breach in fatal])
         self.note(*outcome.notes)
 
     def frame(self) -> Any:

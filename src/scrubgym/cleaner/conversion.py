@@ -3,9 +3,8 @@
 import re
 from collections import Counter
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, datetime, time
-from decimal import ROUND_HALF_UP, Context, Decimal
+from decimal import Decimal
 
 from scrubgym.cleaner.habits import (
     FileFacts,
@@ -29,6 +28,7 @@ from scrubgym.table.dates import (
     separator,
     write_date,
 )
+from scrubgym.table.notation import NumberFormat
 from scrubgym.table.numbers import (
     Amount,
     DecimalMark,
@@ -36,18 +36,10 @@ from scrubgym.table.numbers import (
     is_ambiguous_number,
     read_number,
     read_quantity,
-    with_decimals,
-    write_amount,
 )
 from scrubgym.table.rules import DateOrder
 
-_SPREADSHEET_FORMAT = re.compile(
-    r"(?P<prefix>[^#0-9%.,]*)(?:#(?P<thousands>[,.'’\s])##[#0]|#*(?P<digits>0{1,40})|#+)"
-    r"(?:(?P<decimal>[.,])(?P<least>0{0,20})(?P<more>#{0,20}))?(?P<suffix>[^#0-9%.,][^#0-9%]*|\s?%|)"
-)
-_PRINTF_FORMAT = re.compile(r"(?:%|\{:)?(?P<thousands>,)?\.(?P<places>1?[0-9])f\}?")
 _WEEKDAY = re.compile(r"(?i)^\s*(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? ")
-_WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 _SAMPLED = 200
 
 
@@ -57,15 +49,6 @@ class Unreadable(ValueError):
 
 class Doubtful(Unreadable):
     """A value that may be right but cannot be converted, and so is never blanked."""
-
-
-def check_date_format(form: str) -> None:
-    """Raises `ValueError` unless it is a form in which dates can be written."""
-    try:
-        if write_date(Moment(date.min, time()), form) == form:
-            raise ValueError("it has no field")
-    except ValueError as error:
-        raise ValueError(f"not a format for dates, such as {ISO}: {error}") from None
 
 
 class Dates:
@@ -156,54 +139,6 @@ def _in_form(value: str, form: str) -> datetime | None:
         return None
 
 
-@dataclass(frozen=True)
-class NumberFormat:
-    """A spreadsheet's number format, such as `$#,##0.00`, with the marks that are to be written."""
-
-    least: int
-    most: int
-    """The fewest and the most decimal places."""
-    digits: int = 1
-    """The fewest digits before the decimal mark."""
-    decimal: DecimalMark = "."
-    thousands: str = ""
-    prefix: str = ""
-    suffix: str = ""
-
-    @classmethod
-    def parse(cls, text: str) -> "NumberFormat | None":
-        """Also reads `%.2f` and `,.2f`. Returns None for any other text."""
-        if match := _PRINTF_FORMAT.fullmatch(text):
-            places = int(match["places"])
-            return cls(places, places, thousands=match["thousands"] or "")
-        if not (match := _SPREADSHEET_FORMAT.fullmatch(text)):
-            return None
-        parts = match.groupdict("")
-        if parts["decimal"] and parts["decimal"] == parts["thousands"]:
-            return None
-        return cls(
-            least=len(parts["least"]),
-            most=len(parts["least"] + parts["more"]),
-            digits=len(parts["digits"]),
-            decimal="," if parts["decimal"] == "," or parts["thousands"] == "." else ".",
-            thousands=parts["thousands"],
-            prefix=parts["prefix"],
-            suffix=parts["suffix"],
-        )
-
-    @property
-    def unit(self) -> str:
-        return Amount("", self.prefix, self.suffix).unit
-
-    def rounded(self, number: Decimal) -> Decimal:
-        return _WIDE.quantize(number, Decimal(1).scaleb(-self.most))
-
-    def write(self, number: Decimal) -> str:
-        whole, point, part = with_decimals(f"{number.copy_abs():f}", self.least).partition(".")
-        body = write_amount(whole.zfill(self.digits) + point + part, self.decimal, self.thousands)
-        return f"{'-' * (number < 0)}{self.prefix}{body}{self.suffix}"
-
-
 class Numbers:
     """Converts the numbers of one column. With no `form`, a number keeps its text."""
 
@@ -224,17 +159,15 @@ class Numbers:
         if not self._mark and not evidence.marks:
             self._mark = (earlier and earlier.decimal) or file.decimal
         # A format drops the column's own unit, or its only currency. Any other says something.
-        self._unit = (earlier or habits_of(column)).unit
-        others = [unit for unit in evidence.units if unit]
-        if not (self._unit or earlier) and len(others) == 1 and _is_currency(others[0]):
-            self._unit = others[0]
+        habits = earlier or habits_of(column)
+        self._unit = habits.unit or habits.currency
         self.shortened: list[str] = []
         """The values that were rounded."""
 
     def convert(self, value: str) -> str:
         amount, form = self._read(value, self._mark or "."), self._form
         own = read_number(value, form.decimal) if form and self._formatted else None
-        if form and own and form.write(form.rounded(Decimal(own.plain))) == value:
+        if form and own and form.write(Decimal(own.plain)) == value:
             return value
         if amount is None:
             raise Unreadable("not a number")
@@ -250,9 +183,9 @@ class Numbers:
         unit = amount.unit or self._unit
         if unit != form.unit and (form.unit == "%" or (unit and (form.unit or unit != self._unit))):
             raise Doubtful("in another unit than the format or the column")
-        if (rounded := form.rounded(number)) != number:
+        if form.rounded(number) != number:
             self.shortened.append(value)
-        return form.write(rounded)
+        return form.write(number)
 
     def measures(self, written: str) -> list[float]:
         """The numbers that a converted value may stand for."""
@@ -264,7 +197,3 @@ class Numbers:
 
     def _read(self, value: str, mark: DecimalMark) -> Amount | None:
         return read_quantity(value, mark) or read_number(value, "," if mark == "." else ".")
-
-
-def _is_currency(unit: str) -> bool:
-    return bool(read_number(f"{unit}1"))

@@ -29,6 +29,7 @@ _HEAD = """\
 #   drop = true
 #   on_error = "report"           or "blank", or "fail"
 """
+_LIKELY = 0.5
 _LISTED = 20
 _SAMPLED = 5000
 _SEPARATORS = (", ", " - ", "; ", " | ", " / ")
@@ -48,7 +49,7 @@ def draft_rules(cleaning: Cleaning) -> str:
     lines.append(f"# drop_duplicates = true  # the file has {repeated} like an earlier one")
     lines.append('# missing = ["n/a", "-"]  # in every column')
     lines.append(f"# sql = [{_text(_example_sql(table.names[0]))}]")
-    findings = cleaning.findings
+    findings = [finding for finding in cleaning.findings if finding.confidence >= _LIKELY]
     for name, column in table.columns.items():
         lines += ["", f"[columns.{_key(name)}]", _summary(column)]
         if column.values and name not in cleaning.bench.keep:

@@ -3,13 +3,11 @@
 import math
 import re
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 from unicodedata import normalize
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from scrubgym.cleaner.conversion import NumberFormat
 from scrubgym.cleaner.habits import (
     FileFacts,
     Habits,
@@ -17,11 +15,14 @@ from scrubgym.cleaner.habits import (
     habits_of,
     skeletons,
 )
+from scrubgym.cleaner.problems import REPEATS, Breach
 from scrubgym.cleaner.rejections import value_form
 from scrubgym.cleaner.rules import FileColumnRule
-from scrubgym.table import Column, Tag, per_column
+from scrubgym.table import Column, Table, Tag, per_column
 from scrubgym.table.column import Floats
 from scrubgym.table.dates import date_order, form_order, read_date
+from scrubgym.table.groups import repeats
+from scrubgym.table.notation import NumberFormat
 from scrubgym.table.numbers import (
     DecimalMark,
     is_ambiguous_number,
@@ -43,7 +44,7 @@ _LONGEST_INTEGER = 15
 """A spreadsheet keeps no more digits, and a longer run of them is nearly always a code."""
 
 
-class Profile(BaseModel):
+class DriftProfile(BaseModel):
     """A column as it was after cleaning."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -60,14 +61,6 @@ class Profile(BaseModel):
     """The least, the median and the greatest magnitude of the numbers other than zero."""
     ascending: bool = False
     """Whether it was a running number or code, and so a key although none was declared."""
-
-
-class Departure(NamedTuple):
-    """One way in which a column differs from its profile, and the values that do so."""
-
-    kind: str
-    reason: str
-    values: tuple[str, ...] = ()
 
 
 @per_column
@@ -134,7 +127,7 @@ def cell_type(
     if rule.format and rule.holds == "date":
         return CellType("date", form_order(rule.format))
     if rule.format and (form := NumberFormat.parse(rule.format)):
-        implied: Tag = "text" if form.digits > 1 else "number" if form.most else "integer"
+        implied: Tag = "text" if form.digits > 1 else "number" if form.places else "integer"
         return CellType(rule.type or implied, decimal=form.decimal)
     tag, own, habits = rule.holds or evident, habits_of(column), file.habits.get(name, Habits())
     if tag == "integer" and not rule.type and evident_type(column) == "number":
@@ -151,12 +144,12 @@ def cell_type(
     return CellType(tag, order, mark or ".")
 
 
-def profile_of(column: Column) -> Profile:
+def profile_of(column: Column) -> DriftProfile:
     forms: dict[str | None, list[str]] = {None: list(column.values)}
     if content_of(column) in ("numbers", "dates"):
         forms = _by_form(column)
     texts, sizes = forms.pop(None, []), _sizes(column)
-    return Profile(
+    return DriftProfile(
         cells=len(column),
         empty=int(column.nulls.sum()),
         type=evident_type(column),
@@ -206,36 +199,35 @@ def _sizes(column: Column) -> Floats:
 
 
 def departures(
-    profile: Profile, column: Column, rule: FileColumnRule, spared: Collection[str]
-) -> Iterator[Departure]:
+    profile: DriftProfile, table: Table, name: str, rule: FileColumnRule, spared: Collection[str]
+) -> Iterator[Breach]:
     """How a cleaned column differs from its profile, in what its rule does not already check.
 
     `spared` are the forms whose repair was rejected, which are expected to stay.
     """
-    ruled = rule.allowed is not None or rule.pattern is not None
+    column, ruled = table[name], rule.allowed is not None or rule.pattern is not None
     texts = list(column.values)
     if profile.forms and not ruled:
         forms = _by_form(column)
         texts = forms.pop(None, [])
         for form, values in forms.items():
             if form not in (*profile.forms, *spared) and not rule.format:
-                yield Departure("drift", "in a new form", tuple(values))
+                yield Breach("drift", (name,), "in a new form", table.ids[column.holds(values)])
     if profile.values is not None and not ruled and rule.holds in (None, "text", "boolean"):
         known = {normalize("NFC", value) for value in profile.values}
-        if new := tuple(text for text in texts if normalize("NFC", text) not in known):
-            yield Departure("new_value", "new value", new)
-    if profile.ascending and len(repeated := np.flatnonzero(column.counts > 1)):
-        yield Departure(
-            "key", "was a key, and repeats", tuple(column.values[at] for at in repeated)
-        )
+        if new := [text for text in texts if normalize("NFC", text) not in known]:
+            yield Breach("new_value", (name,), "new value", table.ids[column.holds(new)])
+    if profile.ascending and (column.counts > 1).any():
+        later = repeats([column])
+        yield Breach("key", (name,), REPEATS, table.ids[later[~column.nulls[later]]])
     empty = int(column.nulls.sum())
     if not rule.required and _has_risen(profile.empty, profile.cells, empty, len(column)):
         before, now = profile.empty / profile.cells, empty / len(column)
-        yield Departure("drift", f"{now:.0%} of the cells are empty, where {before:.0%} were")
+        yield Breach("drift", (name,), f"{now:.0%} of the cells are empty, where {before:.0%} were")
     if profile.sizes and not rule.bounds and len(sizes := _sizes(column)):
         (least, before, greatest), now = profile.sizes, float(np.median(sizes))
         if not least <= now <= greatest and max(now / before, before / now) >= _OTHER_SCALE:
-            yield Departure("drift", f"the median size is {now:g}, where it was {before:g}")
+            yield Breach("drift", (name,), f"the median size is {now:g}, where it was {before:g}")
 
 
 def _has_risen(before: int, of_before: int, now: int, of_now: int) -> bool:

@@ -7,15 +7,16 @@ rest comes after the last repair, and is done afresh whenever the repaired table
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any
 from unicodedata import normalize
 
 import numpy as np
 import polars as pl
 from pydantic import InstanceOf
 
-from scrubgym.cleaner.conversion import Dates, Doubtful, NumberFormat, Numbers, Unreadable
+from scrubgym.cleaner.conversion import Dates, Doubtful, Numbers, Unreadable
 from scrubgym.cleaner.habits import FileFacts
+from scrubgym.cleaner.problems import REPEATS, Breach
 from scrubgym.cleaner.rules import FileColumnRule, FileRules, OnError, SplitRule
 from scrubgym.errors import Mistake
 from scrubgym.ops import Effect, Op, Origin
@@ -28,24 +29,15 @@ from scrubgym.table import Cell, Column, Patch, Table, WholeColumn
 from scrubgym.table.column import NULL, Indices, Mask
 from scrubgym.table.dates import form_order
 from scrubgym.table.groups import repeats
+from scrubgym.table.notation import NumberFormat
 from scrubgym.table.numbers import read_quantity, with_decimals, write_number
 from scrubgym.table.scalars import read_boolean
 from scrubgym.wording import counted, cut, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.draft import Layout
 
+_QUERY = re.compile(r"(?i)\s*(?:select|from)\b[^;]*;?\s*")
 _NO_DIGITS = re.compile("[eE][-+]?[0-9]+$|[^1-9]")
-
-
-class Breach(NamedTuple):
-    """Cells that break one rule of a column, or with `key` the rows that repeat a key."""
-
-    columns: tuple[str, ...]
-    reason: str
-    rows: Indices
-    blankable: bool = True
-    on_error: OnError | None = None
-    key: bool = False
 
 
 class _Given(Op):
@@ -117,6 +109,8 @@ class Enforcement:
                 patch = self._step(Sql(statements=statements), "sql", f"step {number}")
             except Mistake as error:
                 raise Mistake(f"SQL step {number} failed: {error}") from None
+            if not patch and _QUERY.fullmatch(statements):
+                self.notes.append(f"SQL step {number} is a query, and so changes nothing")
             self._follow(patch)
             self._convert_what_sql_wrote(patch, file)
 
@@ -199,7 +193,9 @@ class Enforcement:
             b._replace(rows=np.setdiff1d(b.rows, table.ids)) for b in self._unread.get(name, ())
         ]
         for (reason, blankable), values in refused.items():
-            unread.append(Breach((name,), reason, table.ids[table[name].holds(values)], blankable))
+            unread.append(
+                Breach("rule", (name,), reason, table.ids[table[name].holds(values)], blankable)
+            )
         self._unread[name] = unread
         shortened = converter.shortened if rule.holds != "boolean" else []
         op = Replace.model_construct(column=name, mapping=mapping)
@@ -229,7 +225,9 @@ class Enforcement:
             blank = self.table[name].spread([not v.strip() for v in self.table[name].values], True)
             if rule.required and blank.any():
                 rows = self.table.ids[blank]
-                self.breaches.append(Breach((name,), "required, but empty", rows, False, on_error))
+                self.breaches.append(
+                    Breach("rule", (name,), "required, but empty", rows, False, on_error)
+                )
             if rule.unique and len(column.values) < len(column):
                 self._check_key((name,), on_error, among=~blank)
         for key in filter(None, self._keys):
@@ -238,7 +236,7 @@ class Enforcement:
     def _check_key(self, key: tuple[str, ...], on_error: OnError | None, among: Mask) -> None:
         at = repeats(self.table[name] for name in key)
         if len(rows := self.table.ids[at[among[at]]]):
-            self.breaches.append(Breach(key, "repeated", rows, False, on_error, key=True))
+            self.breaches.append(Breach("key", key, REPEATS, rows, on_error=on_error))
 
     def _breaches(self, name: str) -> Iterator[Breach]:
         """Each cell is blamed for the first rule that it breaks."""
@@ -253,7 +251,7 @@ class Enforcement:
         for reason, broken, blankable in tests:
             if (broken := broken & unblamed).any():
                 unblamed &= ~broken
-                yield Breach((name,), reason, ids[broken], blankable)
+                yield Breach("rule", (name,), reason, ids[broken], blankable)
 
     def _reshape(self) -> None:
         present = {name: rule for name, rule in self.columns.items() if name in self.table.columns}
@@ -325,10 +323,10 @@ def _failing(
     if converter and rule.bounds:
         # A value that can be read in two ways is in bounds if either reading is.
         measured: list[tuple[str, list[Any]]] = [(v, converter.measures(v)) for v in values]
-        if (low := rule.min) is not None:
+        if (low := rule.earliest or rule.min) is not None:
             reason = f"below {write_number(low)}" if isinstance(low, float) else f"before {low}"
             yield reason, [value for value, m in measured if m and max(m) < low]
-        if (high := rule.max) is not None:
+        if (high := rule.latest or rule.max) is not None:
             reason = f"above {write_number(high)}" if isinstance(high, float) else f"after {high}"
             yield reason, [value for value, m in measured if m and min(m) > high]
     if rule.pattern is not None:

@@ -12,16 +12,13 @@ from pydantic import BaseModel, ConfigDict
 
 from scrubgym.files.document import Document
 from scrubgym.table import Column, Table, per_column
-from scrubgym.table.dates import date_orders, readings
+from scrubgym.table.dates import OUTVOTED, date_orders, readings
 from scrubgym.table.nulls import may_be_null
 from scrubgym.table.numbers import DecimalMark, is_amount, read_number
 from scrubgym.table.rules import DateOrder
 from scrubgym.table.texts import skeleton_of
 
-Content = Literal["numbers", "dates", "text", "mixed"]
-
-OUTVOTED = 4
-"""A stray proof of one reading is ignored beside this many for the other."""
+ValueKind = Literal["numbers", "dates", "text", "mixed"]
 
 _SAMPLED = 200
 _LEADING_ZERO = re.compile(r"(?m)^([-+ ($€£]*)0")
@@ -37,6 +34,8 @@ class Habits(BaseModel):
     decimal: DecimalMark | None = None
     unit: str = ""
     """The currency or unit of most of the numbers."""
+    currency: str = ""
+    """Where most have none, the only one that any has."""
 
 
 class FileFacts(NamedTuple):
@@ -65,7 +64,7 @@ class NumberEvidence:
 
 
 @per_column
-def content_of(column: Column) -> Content:
+def content_of(column: Column) -> ValueKind:
     """What most of a column holds, in whatever form, judged from evenly spaced cells."""
     filled = np.flatnonzero(~column.nulls)
     cells = (column[at] or "" for at in filled[:: len(filled) // _SAMPLED + 1].tolist())
@@ -73,7 +72,7 @@ def content_of(column: Column) -> Content:
     return next((kind for kind, n in kinds.items() if 3 * n > 2 * kinds.total()), "mixed")
 
 
-def _content(text: str) -> Content:
+def _content(text: str) -> ValueKind:
     if is_amount(text):
         return "numbers"
     return "dates" if readings(text) else "text"
@@ -125,9 +124,12 @@ def habits_of(column: Column) -> Habits:
     if content_of(column) == "dates":
         return Habits(date_orders=dict(date_orders(column)))
     evidence = number_evidence(column)
-    units = (unit for unit, n in evidence.units.items() if 2 * n > evidence.units.total())
+    usual = next((unit for unit, n in evidence.units.items() if 2 * n > evidence.units.total()), "")
+    units = [unit for unit in evidence.units if unit]
+    has_currency = not usual and len(units) == 1 and read_number(f"{units[0]}1")
     return Habits(
         date_orders=dict(date_orders(column)) if content_of(column) == "mixed" else {},
         decimal=proven_mark(evidence.marks),
-        unit=next(units, ""),
+        unit=usual,
+        currency=units[0] if has_currency else "",
     )

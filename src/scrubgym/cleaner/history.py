@@ -231,8 +231,11 @@ class FileBench(Workbench):
             rows = np.intersect1d(breach.rows, self.table.ids)
             if name not in self.table.columns or not len(rows):
                 continue
-            old = self.table[name].take(self.table.positions(rows))
-            if old.values:
+            # Else a row that was dropped as a repeat would differ, and come back with its fault.
+            column = self.table[name]
+            alike = column.holds(column.take(self.table.positions(rows)).values)
+            rows = np.union1d(rows, np.setdiff1d(self.table.ids[alike], self.outcome.checked.ids))
+            if (old := column.take(self.table.positions(rows))).values:
                 changes = map(Change, old.values, [None] * len(old.values), old.counts.tolist())
                 op = SetCells(column=name, cells=dict.fromkeys(rows.tolist()))
                 ranked = tuple(sorted(changes, key=lambda change: -change.cells))

@@ -32,7 +32,7 @@ _ROW_ID = re.compile(r"(?:(?<=^row )|(?<= repeats ))\d+")
 
 
 @dataclass(frozen=True)
-class Difference:
+class DistinctChange:
     column: str
     old: Cell
     new: Cell
@@ -50,7 +50,7 @@ class Preview:
     finding: Finding | None
     reason: str
     cells: int
-    differences: tuple[Difference, ...]
+    differences: tuple[DistinctChange, ...]
     """In each column the most common first."""
     more: int
     """How many differences are not listed."""
@@ -114,7 +114,7 @@ def preview(document: Document, applied: Applied, shown: int | None, rows: int =
             first = grouped[start : start + min(cells, rows)].tolist()
             places = ", ".join(map(str, first)) + (", …" if cells > rows else "")
             backing = support.get((old, new), 0)
-            differences.append(Difference(edit.column, old, new, cells, backing, places))
+            differences.append(DistinctChange(edit.column, old, new, cells, backing, places))
     layout = [f"{quote(column.name)} dropped" for column in patch.dropped_columns]
     layout += [f"{quote(old)} renamed to {quote(new)}" for old, new in patch.renames]
     layout += [f"{quote(column.name)} added" for column in patch.added_columns]

@@ -1,23 +1,28 @@
 """What should stop a pipeline: a broken rule or key, a new value, or drift."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import numpy as np
 
 from scrubgym.cleaner.changes import row_numbers
-from scrubgym.cleaner.enforcement import Enforcement
+from scrubgym.cleaner.rules import OnError
 from scrubgym.errors import ScrubgymError
 from scrubgym.files.document import Document
 from scrubgym.table import Table
 from scrubgym.table.column import Indices
 from scrubgym.wording import listed, quote
 
+REPEATS = "repeats that of another row"
+
 _KEPT = 100
 
 
 @dataclass(frozen=True)
 class Problem:
+    """A breach as the user reads it."""
+
     kind: str
-    """`rule`, `key`, `new_value` or `drift`."""
     column: str
     message: str
     cells: int = 0
@@ -39,39 +44,34 @@ class RulesBroken(ScrubgymError):
         super().__init__(f'a rule with on_error = "fail" is broken: {messages}{more}')
 
 
-def in_column(kind: str, name: str, reason: str) -> Problem:
-    """A problem of a column as a whole."""
-    return Problem(kind, name, f"column {quote(name)}: {reason}")
+class Breach(NamedTuple):
+    """One way in which a table is not as its rules or its recipe expect."""
 
+    kind: Literal["rule", "key", "new_value", "drift"]
+    columns: tuple[str, ...]
+    reason: str
+    rows: Indices = np.arange(0)
+    """The ids of the rows at fault, unless it concerns a column or the table as a whole."""
+    blankable: bool = False
+    on_error: OnError | None = None
 
-def in_cells(
-    kind: str,
-    name: str,
-    reason: str,
-    ids: Indices,
-    table: Table,
-    document: Document,
-    fatal: bool = False,
-) -> Problem:
-    """A problem of the cells with these row ids."""
-    values, rows = table[name].take(table.positions(ids)).values, row_numbers(document, ids)
-    shown = f": {listed([quote(value) for value in values], 3)}" if values else ""
-    message = f"column {quote(name)}: {reason}{shown} in row {listed(rows)}"
-    return Problem(
-        kind, name, message, len(ids), tuple(rows[:_KEPT].tolist()), values[:_KEPT], fatal
-    )
-
-
-def broken_rules(outcome: Enforcement, document: Document) -> Iterator[Problem]:
-    for breach in outcome.breaches:
-        fatal = breach.on_error == "fail"
-        if not breach.key:
-            [name] = breach.columns
-            yield in_cells(
-                "rule", name, breach.reason, breach.rows, outcome.checked, document, fatal
-            )
-            continue
-        key, rows = "+".join(map(quote, breach.columns)), row_numbers(document, breach.rows)
-        message = f"the key {key} repeats that of another row in row {listed(rows)}"
-        first = tuple(rows[:_KEPT].tolist())
-        yield Problem("key", "+".join(breach.columns), message, len(rows), first, fatal=fatal)
+    def problem(self, table: Table, document: Document) -> Problem:
+        """In words, with the table's values and the file's row numbers."""
+        names, rows = "+".join(map(quote, self.columns)), row_numbers(document, self.rows)
+        values: tuple[str, ...] = ()
+        if len(self.columns) == 1 and len(rows):
+            values = table[self.columns[0]].take(table.positions(self.rows)).values
+        if self.kind == "key":
+            message = f"the key {names} {self.reason}"
+        else:
+            shown = f": {listed([quote(value) for value in values], 3)}" if values else ""
+            message = f"column {names}: {self.reason}{shown}" if names else self.reason
+        return Problem(
+            kind=self.kind,
+            column="+".join(self.columns),
+            message=f"{message} in row {listed(rows)}" if len(rows) else message,
+            cells=len(rows),
+            rows=tuple(rows[:_KEPT].tolist()),
+            values=values[:_KEPT],
+            fatal=self.on_error == "fail",
+        )

@@ -10,8 +10,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
-from scrubgym.cleaner.drift import Profile, profile_of
-from scrubgym.cleaner.habits import Content, Habits, content_of, habits_of
+from scrubgym.cleaner.drift import DriftProfile, profile_of
+from scrubgym.cleaner.habits import Habits, ValueKind, content_of, habits_of
 from scrubgym.cleaner.history import FileBench
 from scrubgym.cleaner.rejections import Rejection, rejections_of
 from scrubgym.cleaner.rules import FileRules, read_settings_file
@@ -56,7 +56,7 @@ class Recipe(BaseModel):
     """Only what the user gave. What was found is found afresh, as the next file may differ."""
     table: str
     """The hash of the table that it was made on. Ops that name rows fit no other."""
-    columns: dict[str, Content]
+    columns: dict[str, ValueKind]
     ops: tuple[AnyOp, ...]
     rules: FileRules = FileRules()
     trim: tuple[str, ...] = ()
@@ -64,7 +64,7 @@ class Recipe(BaseModel):
     typed: bool = False
     separator: str | None = None
     habits: dict[str, Habits] = {}
-    profiles: dict[str, Profile] = {}
+    profiles: dict[str, DriftProfile] = {}
 
     _path: Path | None = PrivateAttr(default=None)
 
@@ -74,7 +74,7 @@ class Recipe(BaseModel):
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Recipe":
-        stored = read_settings_file(Path(path), "recipe")
+        stored = read_settings_file(Path(path), "recipe", "JSON")
         if not isinstance(stored, dict) or stored.get("format") != "scrubgym-recipe":
             raise ScrubgymError(f"{path} is not a recipe; `scrubgym clean` writes one")
         if stored.get("version") not in range(1, VERSION + 1):

@@ -8,7 +8,6 @@ import numpy as np
 
 from scrubgym.cleaner.drift import changed_habits, departures, mark_name
 from scrubgym.cleaner.habits import (
-    OUTVOTED,
     Habits,
     content_of,
     habits_of,
@@ -16,7 +15,7 @@ from scrubgym.cleaner.habits import (
     table_decimal,
 )
 from scrubgym.cleaner.history import FileBench, Kinds, Precedent
-from scrubgym.cleaner.problems import Problem, in_cells, in_column
+from scrubgym.cleaner.problems import Breach
 from scrubgym.cleaner.recipe import Recipe, names_rows, share_of
 from scrubgym.cleaner.rejections import spared_texts, spares_rows
 from scrubgym.cleaner.rules import FileColumnRule, FileRules
@@ -31,6 +30,7 @@ from scrubgym.ops.rows import DropRows
 from scrubgym.ops.text import Respell, Trim
 from scrubgym.table import Column, Patch
 from scrubgym.table.dates import (
+    OUTVOTED,
     date_order,
     date_orders,
     is_ambiguous_date,
@@ -60,7 +60,7 @@ class Replay:
     ) -> None:
         self.recipe, self._document, self._keep = recipe, document, set(keep)
         self.notes: list[str] = []
-        self._drift: list[Problem] = []
+        self._drift: list[Breach] = []
         renames = _renames(rename, document.body.names, recipe.columns)
         names = [renames.get(name, name) for name in document.body.names]
         if unknown := [name for name in keep if name not in (*names, *recipe.columns)]:
@@ -89,7 +89,7 @@ class Replay:
             for op in () if self._is_own else self._allowed_spellings():
                 self._run(op)
 
-    def problems(self) -> Iterator[Problem]:
+    def drift(self) -> Iterator[Breach]:
         """How the file, before and after its repairs, differs from the recipe's own."""
         yield from self._drift
         outcome = self.bench.outcome
@@ -99,14 +99,11 @@ class Replay:
                 continue
             rule = outcome.columns.get(name, FileColumnRule())
             spared = {form for r in self.recipe.rejected if r.column == name for form in r.forms}
-            if any(breach.key and breach.columns == (name,) for breach in outcome.breaches):
+            if any(
+                breach.kind == "key" and breach.columns == (name,) for breach in outcome.breaches
+            ):
                 profile = profile.model_copy(update={"ascending": False})
-            for kind, reason, values in departures(profile, table[name], rule, spared):
-                if values:
-                    ids = table.ids[table[name].holds(values)]
-                    yield in_cells(kind, name, reason, ids, table, self._document)
-                else:
-                    yield in_column(kind, name, reason)
+            yield from departures(profile, table, name, rule, spared)
 
     def _usable_rules(self) -> FileRules:
         """The recipe's, less those of columns that are gone and are kept or to be dropped."""
@@ -228,7 +225,7 @@ class Replay:
     def _compare_inputs(self) -> None:
         recipe, table = self.recipe, self.bench.input
         if not len(table) and not self._is_own:
-            self._drift.append(Problem("drift", "", "the file has no rows"))
+            self._drift.append(Breach("drift", (), "the file has no rows"))
         if recipe.version == 1:
             if gone := [quote(name) for name in recipe.columns if name not in table.columns]:
                 self.notes.append(f"the file no longer has {listed(gone, 20)}")
@@ -251,7 +248,7 @@ class Replay:
                     reasons = [*changed_habits(before, habits_of(column), column)]
                 else:
                     reasons = []
-            self._drift += [in_column("drift", name, reason) for reason in reasons]
+            self._drift += [Breach("drift", (name,), reason) for reason in reasons]
 
     def _run(self, op: Op) -> None:
         bench, origin = self.bench, op.origin
@@ -264,14 +261,12 @@ class Replay:
             applied = self._held_back(applied)
         for name, rows in applied.effect.unhandled.items():
             left = bench.table[name].take(bench.table.positions(rows)).values
-            if left:
-                shown = listed([quote(value) for value in left], 3)
-                self.notes.append(f"{op.name} did not understand {shown} in column {quote(name)}")
-            if left and self.recipe.version == 1 and not self._is_own:  # It has no profiles.
-                reason = f"not understood by {op.name}"
-                self._drift.append(
-                    in_cells("drift", name, reason, rows, bench.table, self._document)
-                )
+            if not left:
+                continue
+            fault = f"{op.name} did not understand {listed([quote(value) for value in left], 3)}"
+            self.notes.append(f"{fault} in column {quote(name)}")
+            if self.recipe.version == 1 and not self._is_own:  # It has no profiles.
+                self._drift.append(Breach("drift", (name,), fault))
         if origin and origin.scope == "evidence" and not self._is_own:
             self._run_with_evidence(applied, origin)
         elif applied.effect.patch or origin is not _PRECAUTION:
@@ -298,7 +293,7 @@ class Replay:
             was = f"{op.name} changed {origin.share:.0%} of the cells"
             verb = "now changes" if origin.lossless else "was skipped, as it would change"
             reason = f"{was}, and {verb} {share:.0%}"
-            self._drift.append(in_column("drift", op.named_columns()[0], reason))
+            self._drift.append(Breach("drift", op.named_columns()[:1], reason))
             if not origin.lossless:
                 return replace(applied, effect=replace(applied.effect, patch=Patch()))
         return applied

@@ -93,7 +93,8 @@ def summarise(cleaning: "Cleaning") -> dict[str, Any]:
         "problems": [asdict(problem) for problem in cleaning.problems],
         "repairs": repairs,
         "findings": [
-            _entry(preview(document, cleaning.bench.trial(f), _SHOWN)) for f in cleaning.left
+            _entry(preview(document, cleaning.bench.trial(finding), _SHOWN)) | {"author": None}
+            for finding in cleaning.left
         ],
         "warnings": cleaning.notes,
     }

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
@@ -18,28 +19,36 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    SerializerFunctionWrapHandler,
     ValidationError,
+    model_serializer,
     model_validator,
 )
 
-from scrubgym.cleaner.conversion import NumberFormat, check_date_format
 from scrubgym.cleaner.table_schema import from_table_schema, is_table_schema
 from scrubgym.errors import ScrubgymError, invalid
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
 from scrubgym.files.document import plain_name
 from scrubgym.table import ColumnRule, Rules, Table, Tag
+from scrubgym.table.dates import check_form
+from scrubgym.table.notation import NumberFormat
 from scrubgym.table.numbers import DecimalMark
-from scrubgym.table.rules import DateOrder
 from scrubgym.wording import quote
 
 OnError = Literal["report", "blank", "fail"]
+
+_DATE_BOUNDS = {"min": "earliest", "max": "latest"}
+_SHORTHANDS = {"%F": "%Y-%m-%d", "%D": "%m/%d/%y", "%T": "%H:%M:%S", "%R": "%H:%M"}
+_INTERNAL = ("epoch", *_DATE_BOUNDS.values())
 
 
 def _text(value: object) -> object:
     """TOML reads an unquoted `1`, `true` or `2024-05-02` as a typed value, and a cell is text."""
     if isinstance(value, bool):
         return str(value).lower()
+    if isinstance(value, Mapping):
+        raise ValueError('give a text; a key with a dot needs quotes, as in { "1.5" = "x" }')
     return str(value) if isinstance(value, int | float | date) else value
 
 
@@ -48,17 +57,36 @@ def _several(value: object) -> object:
 
 
 def _bound(value: object) -> object:
-    if isinstance(value, datetime):
-        return value.date()
-    if not isinstance(value, str):
-        return value
-    try:
-        return float(value)
-    except ValueError:
+    """A day, a number or, for Pydantic to refuse, whatever else it is."""
+    if isinstance(value, str):
         try:
-            return datetime.fromisoformat(value).date()
+            return float(value)
         except ValueError:
-            raise ValueError("give a number, or a date such as 2024-05-02") from None
+            try:
+                value = datetime.fromisoformat(value)
+            except ValueError:
+                raise ValueError("a bound is a number, or a date such as 2024-05-02") from None
+    return value.date() if isinstance(value, datetime) else value
+
+
+def _with_known_entries(model: type[BaseModel], given: object) -> object:
+    """Names the entries that a part of a rules file may have, if it has another."""
+    known = [name for name in model.model_fields if name not in _INTERNAL]
+    for entry in given if isinstance(given, Mapping) else ():
+        if entry not in known:
+            raise ValueError(f"unknown entry {quote(str(entry))}; use {', '.join(known)}")
+    return given
+
+
+def _split(given: object) -> object:
+    if not isinstance(given, Mapping | SplitRule):
+        raise ValueError('write it as split = { by = ", ", into = ["last", "first"] }')
+    return _with_known_entries(SplitRule, given)
+
+
+def _spelt_out(form: str) -> str:
+    """With the fields for which a shorthand of `strftime` stands."""
+    return re.sub("%.", lambda field: _SHORTHANDS.get(field[0], field[0]), form)
 
 
 def _regular(pattern: str) -> str:
@@ -73,19 +101,16 @@ def _regular(pattern: str) -> str:
 
 Text = Annotated[str, BeforeValidator(_text)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_several)]
-Name = Annotated[Text, AfterValidator(plain_name), Field(min_length=1)]
-Bound = Annotated[float | date, BeforeValidator(_bound)]
+ColumnName = Annotated[Text, AfterValidator(plain_name), Field(min_length=1)]
 Pattern = Annotated[str, AfterValidator(_regular)]
 
 
-class _Declared(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-class SplitRule(_Declared):
+class SplitRule(BaseModel):
     """New columns from the parts between separators, or from the groups of a pattern."""
 
-    into: tuple[Name, ...] = Field(min_length=1)
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    into: tuple[ColumnName, ...] = Field(min_length=1)
     by: str | None = Field(default=None, min_length=1)
     pattern: Pattern | None = None
 
@@ -106,34 +131,47 @@ class SplitRule(_Declared):
         return texts.str.extract_groups(f"^(?:{self.pattern})$").struct.unnest()
 
 
-class FileColumnRule(_Declared):
+class FileColumnRule(ColumnRule):
     """One `[columns.NAME]` of a rules file. docs/rules.md describes each field."""
 
-    type: Tag | None = None
-    format: str | None = None
-    date_order: DateOrder | None = None
+    format: Annotated[str, AfterValidator(_spelt_out)] | None = None
     decimal: DecimalMark | None = None
     missing: Texts = ()
-    map: dict[Text, Text | None] = {}
-    split: SplitRule | None = None
+    map: Mapping[Text, Text | None] = {}
+    split: Annotated[SplitRule, BeforeValidator(_split)] | None = None
     allowed: Texts | None = None
-    min: Bound | None = None
-    max: Bound | None = None
+    earliest: date | None = None
+    latest: date | None = None
+    """A file's `min` and `max` where those are dates, since the detectors take only numbers."""
     pattern: Pattern | None = None
     min_length: int | None = Field(default=None, ge=0)
     max_length: int | None = Field(default=None, ge=0)
     required: bool = False
     unique: bool = False
     on_error: OnError | None = None
-    rename: Name | None = None
+    rename: ColumnName | None = None
     drop: bool = False
 
     @model_validator(mode="before")
     @classmethod
-    def _from_a_hint(cls, given: object) -> object:
+    def _with_date_bounds(cls, given: object) -> object:
         if isinstance(given, ColumnRule):
-            return given.model_dump(include=set(ColumnRule.model_fields))
-        return given
+            given = given.model_dump()
+        if not isinstance(given := _with_known_entries(cls, given), Mapping):
+            return given
+        entries = dict(given)
+        for name, for_dates in _DATE_BOUNDS.items():
+            if (bound := _bound(entries.pop(name, None))) is not None:
+                entries[for_dates if isinstance(bound, date) else name] = bound
+        return entries
+
+    @model_serializer(mode="wrap")
+    def _as_declared(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        entries: dict[str, Any] = dump(self)
+        for name, for_dates in _DATE_BOUNDS.items():
+            if day := entries.pop(for_dates, None):
+                entries[name] = day
+        return entries
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -145,7 +183,7 @@ class FileColumnRule(_Declared):
         if self.format is None:
             return self
         if self.holds == "date":
-            check_date_format(self.format)
+            check_form(self.format)
         elif self.holds not in ("integer", "number") or not NumberFormat.parse(self.format):
             raise ValueError(
                 "a format is for dates, such as %Y-%m-%d, or for numbers, such as #,##0.00"
@@ -154,7 +192,7 @@ class FileColumnRule(_Declared):
 
     @property
     def bounds(self) -> list[float | date]:
-        return [bound for bound in (self.min, self.max) if bound is not None]
+        return [b for b in (self.min, self.max, self.earliest, self.latest) if b is not None]
 
     @property
     def holds(self) -> Tag | None:
@@ -164,14 +202,12 @@ class FileColumnRule(_Declared):
         if self.format is not None:
             is_date = "%" in self.format and not NumberFormat.parse(self.format)
             return "date" if is_date else "number"
-        return "date" if any(isinstance(bound, date) for bound in self.bounds) else None
+        return "date" if self.earliest or self.latest else None
 
     def hint(self) -> ColumnRule:
         """The part that guides the detectors."""
-        low, high = (b if isinstance(b, float) else None for b in (self.min, self.max))
-        return ColumnRule(
-            type=self.holds, min=low, max=high, allowed=self.allowed, date_order=self.date_order
-        )
+        shared = {name: getattr(self, name) for name in ColumnRule.model_fields}
+        return ColumnRule.model_validate(shared | {"type": self.holds})
 
 
 def _key(value: object) -> object:
@@ -180,22 +216,27 @@ def _key(value: object) -> object:
     return value
 
 
-class FileRules(_Declared):
+class FileRules(Rules):
     """A whole rules file."""
 
-    columns: dict[Name, FileColumnRule] = {}
-    keys: tuple[Annotated[tuple[Name, ...], BeforeValidator(_key)], ...] = ()
+    columns: Mapping[ColumnName, FileColumnRule] = {}
+    keys: tuple[Annotated[tuple[ColumnName, ...], BeforeValidator(_key)], ...] = ()
     missing: Texts = ()
     drop_duplicates: bool = False
     sql: Texts = ()
     on_error: OnError | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_known_entries(cls, given: object) -> object:
+        return _with_known_entries(cls, given)
 
     def of(self, column: str) -> FileColumnRule:
         return self.columns.get(column, _NO_RULE)
 
     def with_rule(self, column: str, rule: FileColumnRule) -> "FileRules":
         """These rules with another for one column. An empty rule removes the column's."""
-        columns = {name: r for name, r in (self.columns | {column: rule}).items() if r != _NO_RULE}
+        columns = {name: r for name, r in {**self.columns, column: rule}.items() if r != _NO_RULE}
         return self.model_copy(update={"columns": columns})
 
     def hints(self, epoch: date) -> Rules:
@@ -239,21 +280,19 @@ class FileRules(_Declared):
 
 _NO_RULE = FileColumnRule()
 
-RulesSource = FileRules | Rules | Mapping[str, Any] | str | os.PathLike[str] | None
+RulesSource = Rules | Mapping[str, Any] | str | os.PathLike[str] | None
 
 
 def _repeated(names: list[str]) -> list[str]:
     return [name for name, count in Counter(names).items() if count > 1]
 
 
-def read_settings_file(path: Path, what: str) -> Any:
-    """The content of a TOML or JSON file. Under another ending, JSON is what opens with `{`."""
-    suffix = path.suffix.lower()
-    language = "TOML"
+def read_settings_file(path: Path, what: str, language: Literal["TOML", "JSON"] = "TOML") -> Any:
+    """The content of a file. It is taken for JSON if it is named so, or opens with `{`."""
     try:
         limits.FILE_BYTES.check(path.stat().st_size)
         text = decode(path.read_bytes()).text
-        if suffix == ".json" or (suffix != ".toml" and text.lstrip().startswith("{")):
+        if path.suffix.lower() == ".json" or text.lstrip().startswith("{"):
             language = "JSON"
         if text.strip():
             return tomllib.loads(text) if language == "TOML" else json.loads(text)
@@ -272,7 +311,7 @@ def load_rules(source: RulesSource) -> tuple[FileRules, list[str]]:
     declared: Any = {} if source is None else source
     if isinstance(source, str | os.PathLike):
         declared = read_settings_file(Path(source), "rules")
-    elif isinstance(source, Rules):
+    elif isinstance(source, Rules) and not isinstance(source, FileRules):
         declared = {"columns": dict(source.columns), "keys": source.keys}
     notes: list[str] = []
     try:

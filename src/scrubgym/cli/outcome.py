@@ -10,7 +10,7 @@ from typing import Any
 import typer
 
 from scrubgym.cleaner import Cleaning
-from scrubgym.cleaner.preview import Difference, Preview, preview, riskiest_first, title
+from scrubgym.cleaner.preview import DistinctChange, Preview, preview, riskiest_first, title
 from scrubgym.cli.display import working
 from scrubgym.detect import SURE, Finding
 from scrubgym.errors import ScrubgymError
@@ -107,7 +107,7 @@ def describe(cleaning: Cleaning, subject: Finding | Applied, shown: int = 2) -> 
     return f"{where}: {what}: {_evidence(seen, shown)}"
 
 
-def change_line(difference: Difference) -> str:
+def change_line(difference: DistinctChange) -> str:
     """Such as `"Lisbno" x2 -> "Lisbon" x41`."""
     old, new = contrast(difference.old, difference.new, 32)
     support = f" x{difference.support}" if difference.support else ""

@@ -5,7 +5,7 @@ from contextlib import suppress
 from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.changes import row_numbers
 from scrubgym.cleaner.history import Dependent
-from scrubgym.cleaner.preview import Difference
+from scrubgym.cleaner.preview import DistinctChange
 from scrubgym.cli.outcome import change_line, describe, say
 from scrubgym.detect import Finding
 from scrubgym.errors import ScrubgymError
@@ -91,7 +91,7 @@ def _by_value(cleaning: Cleaning, finding: Finding) -> None:
     wanted, refused, answer = set[Cell](), set[Cell](), ""
     for change in finding.changes:
         if answer != "s":
-            line = change_line(Difference("", *change, rows=""))
+            line = change_line(DistinctChange("", *change, rows=""))
             answer = _ask(f"  {line}?", ["yes", "no", "spare the rest"])
         (wanted if answer == "y" else refused).add(change.old)
     if only := wanted - refused:

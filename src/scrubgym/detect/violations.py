@@ -23,7 +23,7 @@ from scrubgym.table import Cell, Column, Table, per_column
 from scrubgym.table.column import Indices, Mask
 from scrubgym.table.groups import first_alike, repeats
 from scrubgym.table.numbers import numbers, write_number
-from scrubgym.table.schema import NUMERIC, FieldRule, Format, Schema
+from scrubgym.table.rules import NUMERIC, FieldRule, Format, Schema
 from scrubgym.table.texts import folded
 
 _IN_FORMAT: dict[Format, Callable[[str], object]] = {

@@ -16,8 +16,8 @@ from scrubgym.errors import Mistake
 from scrubgym.ops import Op
 from scrubgym.seeds import Draw
 from scrubgym.table import Table
+from scrubgym.table.rules import Schema
 from scrubgym.table.scalars import Scalar
-from scrubgym.table.schema import Schema
 from scrubgym.truth.grading.schema import SchemaScore, score_schema
 from scrubgym.truth.instance import Task, Truth
 

@@ -1,9 +1,11 @@
-"""Reading CSV, TSV and their kin."""
+"""CSV, TSV and their kin. A file is written in the manner of the one that was read."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import IO
 
 import numpy as np
 import polars as pl
@@ -12,22 +14,28 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.decode import decode
 from scrubgym.files.dialect import (
-    Rows,
+    RowReader,
     declared_separator,
     find_quoting,
     find_separator,
     is_padded,
     sample,
+    special_characters,
 )
 from scrubgym.files.document import Document, Quoting, text_column
 from scrubgym.files.grid import Grid, frame_table
-from scrubgym.files.header import SAMPLE_ROWS, Row, filled, find_header
+from scrubgym.files.header import SAMPLE_ROWS, TextRow, filled, find_header
+from scrubgym.files.revision import Revision
 from scrubgym.files.settings import ReadSettings
 from scrubgym.wording import counted, listed, quote
 
 _BATCH_CELLS = 500_000
 _TITLE_LINES = 30
 _LINE_END = re.compile(r"(?:\r\n?|\n)\Z")
+_BATCH_CHARACTERS = 2**24
+# A spreadsheet runs a cell that begins with one of these. A signed figure is harmless.
+_FORMULA = r"^\s*(?:[=@].|[+-].*[A-Za-z(!|])"
+_FIGURE = r"^\s*[+-][0-9.,]+(?:[eE][+-]?[0-9]+|\s?[A-Za-z%°]{1,4})\s*$"
 
 
 def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str = ",") -> Document:
@@ -37,11 +45,11 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
     declared = declared_separator(text)
     separator = settings.separator or declared or find_separator(text, settings, usual_separator)
     found = settings.model_copy(update={"encoding": encoding, "separator": separator})
-    first_rows = sample(text, found) or list(islice(Rows(text, found), 1))
+    first_rows = sample(text, found) or list(islice(RowReader(text, found), 1))
     header = find_header(dict(list(enumerate(first_rows, 1))[bool(declared) :]), found, {})
 
     padded = is_padded(text, found, header)
-    rows = Rows(text, found, padded=padded)
+    rows = RowReader(text, found, padded=padded)
     top = dict(enumerate(islice(rows, header.stop - 1), 1))
     if len(top) < header.stop - 1:
         raise ScrubgymError(f"it has no row {header[-1]} to take as the header")
@@ -70,7 +78,7 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
     )
 
 
-def _width(header: Row, rows: list[list[str]]) -> int:
+def _width(header: TextRow, rows: list[list[str]]) -> int:
     """How many fields a row has: as many as the header, give or take a trailing separator."""
     widths = [len(row) for row in rows if filled(row)]
     named = max((at for at, name in enumerate(header, 1) if name.strip()), default=0)
@@ -99,7 +107,7 @@ def _read_regular(
 
 
 def _even_rows(
-    rows: Rows, settings: ReadSettings, width: int, file_bytes: int
+    rows: RowReader, settings: ReadSettings, width: int, file_bytes: int
 ) -> Iterator[list[str]]:
     """Each row at the table's width. One that does not have it may be shifted, so it is refused."""
     for count, row in enumerate(rows):
@@ -113,12 +121,14 @@ def _even_rows(
         yield [*row, *[""] * width][:width]
 
 
-def _in_footer(rows: Rows, settings: ReadSettings) -> bool:
-    later = (row for row in Rows(rows.text, settings, rows.offset, strict=False) if filled(row))
+def _in_footer(rows: RowReader, settings: ReadSettings) -> bool:
+    later = (
+        row for row in RowReader(rows.text, settings, rows.offset, strict=False) if filled(row)
+    )
     return len(list(islice(later, settings.footer_rows))) < settings.footer_rows
 
 
-def _uneven(rows: Rows, settings: ReadSettings, fields: int, width: int, spare: bool) -> str:
+def _uneven(rows: RowReader, settings: ReadSettings, fields: int, width: int, spare: bool) -> str:
     line = f"line {rows.line}, {quote(rows.record.strip(), 30)},"
     fault = f"{line} has {counted(fields, 'field')} where the table has {width}"
     lower = ", or --header-row if the header is further down" * (rows.line <= _TITLE_LINES)
@@ -156,7 +166,7 @@ def _schema(width: int) -> pl.Schema:
     return pl.Schema({str(at): pl.String() for at in range(width)})
 
 
-def _check_named(header: Row, body: pl.DataFrame, above: int) -> None:
+def _check_named(header: TextRow, body: pl.DataFrame, above: int) -> None:
     for cells in body.get_columns()[len(header) :] if header else ():
         if len(rows := (cells.str.strip_chars() != "").arg_true()):
             raise ScrubgymError(
@@ -181,3 +191,64 @@ def _swallowed_rows(document: Document, text: str, separator: str) -> Iterator[s
                     f"a quoted cell in row {listed(rows)} spans lines that look like rows; "
                     "if they are, give --no-quotes"
                 )
+
+
+def write_delimited(revision: Revision, file: IO[bytes], separator: str) -> list[str]:
+    """Always as UTF-8, which can hold whatever a repair has written. Returns notes."""
+    document, table = revision.document, revision.table
+    quoting, lone = document.quoting, len(table.names) == 1
+    notes: list[str] = []
+    lines = ""
+    for row in revision.header_rows():
+        names = pl.Series(row, dtype=pl.String)
+        notes += _formula_notes(names, "in the header")
+        quoted = _as_fields(names, separator, names.is_in(list(quoting.headers)))
+        lines += separator.join(quoted) + document.line_end
+    file.write(lines.encode("utf-8-sig" if document.has_bom else "utf-8"))
+
+    fields = {}
+    for at, (name, column) in enumerate(table.columns.items()):
+        texts = pl.Series([*column.values, ""], dtype=pl.String)
+        bare = quoting.columns.get(revision.source_columns.get(name, -1))
+        # A lone empty cell is quoted, or its row would be a blank line.
+        also = (texts == "") & lone | (bare is not None and ~texts.is_in(list(bare)))
+        fields[str(at)] = _as_fields(texts, separator, also).gather(column.codes)
+        if len(suspects := texts.gather(formula_like(texts))):
+            rows = revision.row_numbers(column.holds(suspects.to_list()))
+            notes += _formula_notes(suspects, f"column {quote(name)}, row {listed(rows)}")
+    for batch in in_batches(pl.DataFrame(fields)):
+        batch.write_csv(
+            encoded := io.BytesIO(),
+            include_header=False,
+            separator=separator,
+            line_terminator=document.line_end,
+            quote_style="never",
+        )
+        file.write(encoded.getvalue())
+    return notes
+
+
+def in_batches(frame: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Slices to write out, since the text may be far larger than a frame that repeats a value."""
+    longest = frame.select(pl.col(pl.String).str.len_bytes().max().fill_null(0) + 1).row(0)
+    return frame.iter_slices(_BATCH_CHARACTERS // sum(longest) + 1)
+
+
+def _as_fields(texts: pl.Series, separator: str, also: pl.Series) -> pl.Series:
+    """The texts as CSV fields: quoted where they need it, and `also` where that says."""
+    wanted = (texts.str.contains_any(special_characters(separator)) | also).arg_true()
+    if not len(wanted):
+        return texts
+    quoted = '"' + texts.gather(wanted).str.replace_all('"', '""', literal=True) + '"'
+    return texts.clone().scatter(wanted, quoted)
+
+
+def formula_like(cells: pl.Series) -> pl.Series:
+    """The positions of the cells that a spreadsheet may run when it opens a CSV file."""
+    suspects = cells.str.contains(_FORMULA).arg_true()
+    return suspects.filter(~cells.gather(suspects).str.contains(_FIGURE))
+
+
+def _formula_notes(texts: pl.Series, where: str) -> Iterator[str]:
+    for at in formula_like(texts)[:1]:
+        yield f"a spreadsheet may run {quote(texts[at])} as a formula, and it is kept ({where})"

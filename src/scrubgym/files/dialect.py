@@ -10,14 +10,14 @@ from itertools import islice
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.document import Quoting
-from scrubgym.files.header import SAMPLE_ROWS, Row, filled
+from scrubgym.files.header import SAMPLE_ROWS, TextRow, filled
 from scrubgym.files.settings import SEPARATORS, ReadSettings
 
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _DECLARED = re.compile(r'"?sep=([,;\t|])"?[,;\t|]*[\r\n]')
 
 
-class Rows:
+class RowReader:
     """The rows of a text, by the standard library's reader. `offset` is where the next begins."""
 
     def __init__(
@@ -45,7 +45,7 @@ class Rows:
                 limits.COLUMNS.check(line[0].count(self._reader.dialect.delimiter) // 100)
             yield line[0]
 
-    def __iter__(self) -> "Rows":
+    def __iter__(self) -> "RowReader":
         return self
 
     def __next__(self) -> list[str]:
@@ -80,7 +80,7 @@ def sample(text: str, settings: ReadSettings, padded: bool = False) -> list[list
     """The first rows, read leniently: a fault is reported by the full reading."""
     rows: list[list[str]] = []
     with suppress(ScrubgymError):
-        for row in islice(Rows(text, settings, strict=False, padded=padded), SAMPLE_ROWS):
+        for row in islice(RowReader(text, settings, strict=False, padded=padded), SAMPLE_ROWS):
             rows.append(row)
     return rows
 
@@ -129,7 +129,7 @@ def special_characters(separator: str) -> list[str]:
 
 def find_quoting(text: str, settings: ReadSettings, header: range, span: range) -> Quoting:
     """What the first rows quote without need. `span` is the fields that the table holds."""
-    reader, above = Rows(text, settings, strict=False), header.stop - 1
+    reader, above = RowReader(text, settings, strict=False), header.stop - 1
     rows = [_fields(reader.record, row) for row in islice(reader, above + SAMPLE_ROWS)]
     names = {name for row in rows[header.start - 1 : above] for name, quoted in row if quoted}
     fields = {field for row in rows[above:] for field in row}
@@ -144,7 +144,7 @@ def find_quoting(text: str, settings: ReadSettings, header: range, span: range) 
     return Quoting(frozenset(names), columns)
 
 
-def _fields(record: str, cells: Row) -> list[tuple[str, bool]]:
+def _fields(record: str, cells: TextRow) -> list[tuple[str, bool]]:
     """Takes a row's text and its cells, and returns each cell with whether it was quoted."""
     fields, at = [], 0
     for cell in cells:

@@ -16,11 +16,8 @@ from scrubgym.files.settings import ReadSettings
 from scrubgym.table import Column, Patch, Rows, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.frames import from_series
-from scrubgym.table.rules import SPREADSHEET_EPOCH
+from scrubgym.table.rules import EPOCH_1900
 from scrubgym.wording import quote
-
-EPOCH_1900 = SPREADSHEET_EPOCH
-EPOCH_1904 = dt.date(1904, 1, 1)
 
 
 class Quoting(NamedTuple):

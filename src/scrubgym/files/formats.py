@@ -11,8 +11,7 @@ import polars as pl
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import compression, limits
-from scrubgym.files.delimited import read_delimited
-from scrubgym.files.delimited_output import write_delimited
+from scrubgym.files.delimited import read_delimited, write_delimited
 from scrubgym.files.document import Document
 from scrubgym.files.records import read_records, write_records
 from scrubgym.files.revision import Revision

@@ -10,7 +10,16 @@ import numpy as np
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
 from scrubgym.files.document import Document, checked_table, column_names
-from scrubgym.files.header import FIGURE, SAMPLE_ROWS, UNIT, YEAR, Merges, Row, filled, header_cells
+from scrubgym.files.header import (
+    FIGURE,
+    SAMPLE_ROWS,
+    UNIT,
+    YEAR,
+    Merges,
+    TextRow,
+    filled,
+    header_cells,
+)
 from scrubgym.files.settings import ReadSettings
 from scrubgym.table import Column, Table
 from scrubgym.table.column import NULL, Indices
@@ -19,11 +28,12 @@ from scrubgym.table.numbers import is_amount
 from scrubgym.wording import counted, listed, quote
 
 _FEWEST_ROWS = 3
+_WORDS = re.compile(r"\D+")
 _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:total[es]?|totaal|sum|summ[ae]|gesamt|合計|合计)\W*")
 
 
 class Grid(NamedTuple):
-    top: Mapping[int, Row]
+    top: Mapping[int, TextRow]
     """The header's rows and those above, by number. An empty one may be absent."""
     header: range
     columns: Sequence[Column]
@@ -85,6 +95,8 @@ def frame_table(
         notes.append("the header is all figures; if it is a row of data, give --header-row 0")
     elif settings.header_row is None and _heads_its_like(table):
         notes.append("the header looks like a row of data; if it is, give --header-row 0")
+    elif settings.header_row is None and 0 not in non_data and _starts_with_names(table):
+        notes.append(f"row {numbers[0]} looks like a header; if so, give --header-row {numbers[0]}")
     found = {"header_row": grid.header.start if header else 0, "header_rows": len(header) or None}
     settings = settings.model_copy(update=found)
     stacked = header if len(header) > 1 else ()
@@ -111,6 +123,15 @@ def _heads_its_like(table: Table) -> bool:
     """Whether each column of figures has a figure for its name, and not a year."""
     names = [name for name, column in table.columns.items() if _mostly_figures(column)]
     return bool(names) and all(is_amount(name) and not YEAR.fullmatch(name) for name in names)
+
+
+def _starts_with_names(table: Table) -> bool:
+    """Whether the first row is words that no other row has, also over each column of figures."""
+    columns = table.columns.values()
+    return any(map(_mostly_figures, columns)) and all(
+        not may_be_null(column[0]) and column.counts[0] == 1 and _WORDS.fullmatch(column.values[0])
+        for column in columns
+    )
 
 
 def _non_data_rows(table: Table) -> Iterator[tuple[list[int], str]]:

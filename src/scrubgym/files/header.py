@@ -8,10 +8,11 @@ from statistics import median_high
 from scrubgym.errors import ScrubgymError
 from scrubgym.files.document import HeaderCell
 from scrubgym.files.settings import ReadSettings
+from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
 
 SAMPLE_ROWS = 200
-Row = Sequence[str]
+TextRow = Sequence[str]
 Merges = Mapping[int, Sequence[range]]
 """By row number, the runs of a sheet's columns that are merged into one cell."""
 
@@ -23,11 +24,11 @@ _REMARK = re.compile(r"^(?:#|//) ?\w|\w:(?: |$)")
 _MOST_NOTE_ROWS = 10
 
 
-def filled(row: Row) -> int:
+def filled(row: TextRow) -> int:
     return sum(1 for cell in row if cell.strip())
 
 
-def find_header(rows: Mapping[int, Row], settings: ReadSettings, merges: Merges) -> range:
+def find_header(rows: Mapping[int, TextRow], settings: ReadSettings, merges: Merges) -> range:
     """Takes a file's first rows by number, and returns the numbers of the header's rows.
 
     Raises, with the flags that settle it, if two readings are plausible.
@@ -49,7 +50,7 @@ def find_header(rows: Mapping[int, Row], settings: ReadSettings, merges: Merges)
     return range(first, first + settings.header_rows)
 
 
-def header_cells(rows: Sequence[Row], numbers: range, merges: Merges) -> list[list[HeaderCell]]:
+def header_cells(rows: Sequence[TextRow], numbers: range, merges: Merges) -> list[list[HeaderCell]]:
     """Takes the rows of a header, of equal length, and returns each cell with its label."""
     result: list[list[HeaderCell]] = []
     starts: set[int] = set()
@@ -60,7 +61,7 @@ def header_cells(rows: Sequence[Row], numbers: range, merges: Merges) -> list[li
     return result
 
 
-def _labels(row: Row, merges: Sequence[range] | None, starts: set[int]) -> list[str]:
+def _labels(row: TextRow, merges: Sequence[range] | None, starts: set[int]) -> list[str]:
     """What stands over each column, where a label also covers the empty cells to its right.
 
     It ends with its merged cell, or where a group of a higher row starts.
@@ -76,7 +77,7 @@ def _labels(row: Row, merges: Sequence[range] | None, starts: set[int]) -> list[
 class _FirstRows:
     """The rows that hold something, by number, and what can be told from them."""
 
-    def __init__(self, rows: Mapping[int, Row], merges: Merges) -> None:
+    def __init__(self, rows: Mapping[int, TextRow], merges: Merges) -> None:
         self.rows, self.merges, numbers = rows, merges, list(rows)
         self.first = numbers[0]
         self.usual = median_high(filled(rows[number]) for number in numbers[len(numbers) // 2 :])
@@ -240,6 +241,12 @@ class _FirstRows:
         remark = any(map(_REMARK.search, row))
         # An index has no name over it, so the first cell does not count.
         other_width = filled(row[self.span[0] + 1 :]) != filled(names[1:])
-        figures = any(map(FIGURE.fullmatch, row))
+        figures = any(FIGURE.fullmatch(cell) or readings(cell) for cell in row)
+        # The commas of a sentence are followed by a space, and those of the table are not.
+        prose = _is_spaced(row) and not _is_spaced(self.rows[later])
         units = digits == len(names) and all(map(UNIT.fullmatch, names))
-        return remark + other_width + figures + (digits > 1 and not units)
+        return remark + other_width + figures + prose + (digits > 1 and not units)
+
+
+def _is_spaced(row: TextRow) -> bool:
+    return len(row) > 1 and all(cell.startswith(" ") for cell in row[1:])

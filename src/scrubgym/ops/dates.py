@@ -1,13 +1,21 @@
 """Ops on dates and times."""
 
-from datetime import date, time
-from typing import ClassVar
+from datetime import time
+from typing import Annotated, ClassVar
 
-from pydantic import field_validator
+from pydantic import AfterValidator
 
 from scrubgym.ops.base import Effect, ValueOp
 from scrubgym.table import Cell, Table
-from scrubgym.table.dates import ISO, Moment, date_order, read_date, surely_in, write_date
+from scrubgym.table.dates import (
+    ISO,
+    Moment,
+    check_form,
+    date_order,
+    read_date,
+    surely_in,
+    write_date,
+)
 from scrubgym.table.rules import DateOrder
 
 
@@ -30,16 +38,9 @@ class FormatDates(ValueOp):
     """Writes each date or time in one form. One that would lose a part is left and reported."""
 
     name: ClassVar[str] = "format_dates"
-    form: str = ISO
+    form: Annotated[str, AfterValidator(check_form)] = ISO
     order: DateOrder | None = None
     """How to read `04/03/2021`. By default as the column proves; failing that, it is left."""
-
-    @field_validator("form")
-    @classmethod
-    def _has_known_fields(cls, form: str) -> str:
-        if write_date(Moment(date.min, time()), form) == form:
-            raise ValueError(f"a form holds fields, such as {ISO}")
-        return form
 
     def effect(self, table: Table) -> Effect:
         order = self.order or date_order(table[self.column])

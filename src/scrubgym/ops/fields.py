@@ -10,7 +10,7 @@ from scrubgym.table import Cell, Patch, Table
 from scrubgym.table.nulls import missing
 
 
-class _Move(ColumnOp):
+class _TwoColumnOp(ColumnOp):
     other: str
 
     @model_validator(mode="after")
@@ -23,7 +23,7 @@ class _Move(ColumnOp):
         return self.column, self.other
 
 
-class Swap(_Move):
+class Swap(_TwoColumnOp):
     """Exchanges the cells of two columns, in the rows where they hold one of these pairs."""
 
     name: ClassVar[str] = "swap"
@@ -41,7 +41,7 @@ class Swap(_Move):
         return Effect(Patch.of(*edits))
 
 
-class Split(_Move):
+class Split(_TwoColumnOp):
     """Moves a part of a text to the other column, in the rows where that one is missing."""
 
     name: ClassVar[str] = "split"

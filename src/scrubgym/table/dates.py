@@ -16,6 +16,8 @@ from scrubgym.table.column import Column, per_column
 from scrubgym.table.rules import DateOrder
 
 ISO = "%Y-%m-%d"
+OUTVOTED = 4
+"""A stray proof of one reading is ignored beside this many for the other."""
 
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August"),
@@ -84,7 +86,7 @@ class Moment(NamedTuple):
     zone: str = ""
 
 
-class Reading(NamedTuple):
+class DateReading(NamedTuple):
     """One way to read a text. `order` is set where day and month are numbers before the year."""
 
     moment: Moment
@@ -93,7 +95,7 @@ class Reading(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 15)
-def readings(text: str) -> tuple[Reading, ...]:
+def readings(text: str) -> tuple[DateReading, ...]:
     """Every valid way to read a text: none, one, or two as for `04/03/2021`."""
     text = text.strip()
     if len(text) > _LONGEST:
@@ -102,9 +104,9 @@ def readings(text: str) -> tuple[Reading, ...]:
         return _days(text)
     if not (timed := _clock(match)):
         return ()
-    days = _days(text[: match.start()]) if match["gap"] else (Reading(Moment(None), ""),)
+    days = _days(text[: match.start()]) if match["gap"] else (DateReading(Moment(None), ""),)
     return tuple(
-        Reading(timed.moment._replace(day=moment.day), form + timed.form, order)
+        DateReading(timed.moment._replace(day=moment.day), form + timed.form, order)
         for moment, form, order in days
     )
 
@@ -163,6 +165,16 @@ def write_date(moment: Moment, form: str = ISO) -> str:
         raise ValueError(f"no value for %{lacking.args[0]}") from None
 
 
+def check_form(form: str) -> str:
+    """Returns a form in which dates can be written. Raises `ValueError` for any other text."""
+    try:
+        if write_date(Moment(date.min, time()), form) == form:
+            raise ValueError("it has no field")
+    except ValueError as error:
+        raise ValueError(f"not a format for dates, such as {ISO}: {error}") from None
+    return form
+
+
 @lru_cache(maxsize=256)
 def surely_in(form: str) -> re.Pattern[str]:
     """Matches most valid dates in a form and nothing else, far faster than reading them."""
@@ -200,7 +212,7 @@ def date_orders(column: Column) -> Mapping[str, DateOrder]:
     return {
         mark: order
         for (mark, order), count in proofs.items()
-        if count >= 4 * proofs[mark, "month_first" if order == "day_first" else "day_first"]
+        if count >= OUTVOTED * proofs[mark, "month_first" if order == "day_first" else "day_first"]
     }
 
 
@@ -210,7 +222,7 @@ def date_order(column: Column) -> DateOrder | None:
     return orders.pop() if len(orders) == 1 else None
 
 
-def _days(text: str) -> tuple[Reading, ...]:
+def _days(text: str) -> tuple[DateReading, ...]:
     match = next(filter(None, (pattern.fullmatch(text) for pattern in _DAYS)), None)
     if not match:
         return ()
@@ -235,11 +247,11 @@ def _days(text: str) -> tuple[Reading, ...]:
             fields |= {"o": "%o"} if parts["o"] else {}
         else:
             fields[m] = _padded("m", parts[m], short)
-        found.append(Reading(Moment(day), _form(match, fields), order))
+        found.append(DateReading(Moment(day), _form(match, fields), order))
     return tuple(found)
 
 
-def _clock(match: re.Match[str]) -> Reading | None:
+def _clock(match: re.Match[str]) -> DateReading | None:
     hour, half = int(match["H"]), match["p"]
     if half and not 1 <= hour <= 12:
         return None
@@ -253,7 +265,9 @@ def _clock(match: re.Match[str]) -> Reading | None:
     fields |= {letter: f"%{letter}" for letter in "MSfz" if match[letter]}
     if half:
         fields["p"] = "%q" if "." in half else "%p" if half.isupper() else "%P"
-    return Reading(Moment(None, clock, match["f"] or "", match["z"] or ""), _form(match, fields))
+    return DateReading(
+        Moment(None, clock, match["f"] or "", match["z"] or ""), _form(match, fields)
+    )
 
 
 def _padded(letter: str, digits: str, short: bool) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict
 
 
-class _Formula(BaseModel):
+class _Derivation(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     sources: tuple[str, ...]
@@ -20,7 +20,7 @@ class _Formula(BaseModel):
     def describe(self) -> str: ...
 
 
-class Product(_Formula):
+class Product(_Derivation):
     how: Literal["product"] = "product"
 
     def compute(self, *cells: str) -> str:
@@ -31,7 +31,7 @@ class Product(_Formula):
         return "equals " + " * ".join(self.sources)
 
 
-class ByPrefix(_Formula):
+class ByPrefix(_Derivation):
     how: Literal["prefix"] = "prefix"
     mapping: dict[str, str]
 
@@ -43,7 +43,7 @@ class ByPrefix(_Formula):
         return f"by how {self.sources[0]} starts: {pairs}"
 
 
-class EmailOfName(_Formula):
+class EmailOfName(_Derivation):
     how: Literal["email"] = "email"
     domain: str
 
@@ -54,7 +54,7 @@ class EmailOfName(_Formula):
         return f"first.last@{self.domain} in lower case, from {self.sources[0]}"
 
 
-class NameOfEmail(_Formula):
+class NameOfEmail(_Derivation):
     how: Literal["name"] = "name"
 
     def compute(self, *cells: str) -> str:
@@ -64,4 +64,4 @@ class NameOfEmail(_Formula):
         return f"First Last, as in {self.sources[0]}"
 
 
-Formula = Product | ByPrefix | EmailOfName | NameOfEmail
+Derivation = Product | ByPrefix | EmailOfName | NameOfEmail

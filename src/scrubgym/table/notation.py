@@ -1,5 +1,6 @@
 """How a column writes its amounts, so that one can be computed and written like the rest."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Context, Decimal
@@ -9,6 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from scrubgym.table.column import Column, Floats
 from scrubgym.table.numbers import (
+    Amount,
     DecimalMark,
     denoised,
     numbers,
@@ -19,6 +21,13 @@ from scrubgym.table.numbers import (
 )
 
 _MOST_PLACES = 20
+_SPREADSHEET_FORMAT = re.compile(
+    r"(?P<prefix>[^#0-9%.,]*)(?:#(?P<thousands>[,.'’\s])##[#0]|#*(?P<digits>0{1,40})|#+)"
+    r"(?:(?P<decimal>[.,])(?P<least>0{0,20})(?P<more>#{0,20}))?(?P<suffix>[^#0-9%.,][^#0-9%]*|\s?%|)"
+)
+_PRINTF_FORMAT = re.compile(
+    r"(?:%|\{:)?(?P<thousands>,)?(?:\.(?P<places>1?[0-9])f|(?:0(?P<digits>[1-9][0-9]?))?[di])\}?"
+)
 _WIDE = Context(prec=400, rounding=ROUND_HALF_UP)
 
 
@@ -52,11 +61,53 @@ class Notation(BaseModel):
             return numbers(column)
         return column.spread([float(self.plain(text) or "nan") for text in column.values], np.nan)
 
+    def rounded(self, number: Decimal) -> Decimal:
+        return _WIDE.quantize(number, Decimal(1).scaleb(-self.places))
+
     def write(self, number: Decimal) -> str:
-        rounded = _WIDE.quantize(number, Decimal(1).scaleb(-self.places))
-        digits = with_decimals(f"{abs(rounded):f}", self.padded)
-        body = write_amount(digits, self.decimal, self.thousands)
+        rounded = self.rounded(number)
+        body = write_amount(self._padded(f"{rounded.copy_abs():f}"), self.decimal, self.thousands)
         return f"{'-' * (rounded < 0)}{self.prefix}{body}{self.suffix}"
+
+    def _padded(self, plain: str) -> str:
+        return with_decimals(plain, self.padded)
+
+
+class NumberFormat(Notation):
+    """A notation as a user declares one: a spreadsheet's number format, such as `$#,##0.00`."""
+
+    digits: int = 1
+    """The fewest digits before the decimal mark."""
+
+    @classmethod
+    def parse(cls, text: str) -> "NumberFormat | None":
+        """Also reads `%.2f`, `,.2f` and `%05d`. Returns None for any other text."""
+        if match := _PRINTF_FORMAT.fullmatch(text):
+            places, digits = int(match["places"] or 0), int(match["digits"] or 1)
+            thousands = match["thousands"] or ""
+            return cls(places=places, padded=places, digits=digits, thousands=thousands)
+        if not (match := _SPREADSHEET_FORMAT.fullmatch(text)):
+            return None
+        parts = match.groupdict("")
+        if parts["decimal"] and parts["decimal"] == parts["thousands"]:
+            return None
+        return cls(
+            places=min(len(parts["least"] + parts["more"]), _MOST_PLACES),
+            padded=len(parts["least"]),
+            digits=len(parts["digits"]),
+            decimal="," if parts["decimal"] == "," or parts["thousands"] == "." else ".",
+            thousands=parts["thousands"],
+            prefix=parts["prefix"],
+            suffix=parts["suffix"],
+        )
+
+    @property
+    def unit(self) -> str:
+        return Amount("", self.prefix, self.suffix).unit
+
+    def _padded(self, plain: str) -> str:
+        whole, point, part = super()._padded(plain).partition(".")
+        return whole.zfill(self.digits) + point + part
 
 
 def notation_of(texts: Sequence[str]) -> Notation | None:

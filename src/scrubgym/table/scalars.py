@@ -2,7 +2,7 @@
 
 from scrubgym.table.column import Cell, Column, Tag
 from scrubgym.table.numbers import plain_number, write_number
-from scrubgym.table.schema import NUMERIC
+from scrubgym.table.rules import NUMERIC
 from scrubgym.table.table import Table
 
 Scalar = bool | int | float | str | None

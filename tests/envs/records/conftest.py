@@ -2,7 +2,7 @@ import pytest
 
 import scrubgym
 from scrubgym.seeds import Draw
-from scrubgym.table.schema import FieldRule, Schema
+from scrubgym.table.rules import FieldRule, Schema
 from scrubgym.truth.classic.builder import InstanceBuilder
 
 RULES = {

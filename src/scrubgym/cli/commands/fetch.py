@@ -29,7 +29,7 @@ def fetch_pairs(
     host: Host = _HOST,
 ) -> None:
     """Download the pairs from their authors' repositories, and check their hashes."""
-    from scrubgym.cleaner.public_data import fetch, public_pairs
+    from scrubgym.truth.public_data import fetch, public_pairs
 
     known = public_pairs()
     if unknown := [name for name in names or () if name not in known]:
@@ -47,8 +47,8 @@ def fetch_corpus(
     host: Host = _HOST,
 ) -> None:
     """Download 167 open-government tables and 37 pairs (31 MB), and check their hashes."""
-    from scrubgym.cleaner.public_data import fetch, public_corpus
     from scrubgym.cli.display import progress_bar
+    from scrubgym.truth.public_data import fetch, public_corpus
 
     data = public_corpus()
     with progress_bar("files") as progress:

@@ -21,12 +21,12 @@ def replay(
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="As `clean` wrote it.")],
     file: Annotated[list[Path], typer.Argument(metavar="FILE...", help="One or more tables.")],
     output: Annotated[
-        Path | None,
+        str | None,
         typer.Option(
             "--output",
             "-o",
             metavar="OUT",
-            help="A file, or a folder for NAME.clean.EXT. By default the input's folder.",
+            help="A file, or a folder such as out/ for NAME.clean.EXT. By default the input's.",
         ),
     ] = None,
     keep: file_options.Keep = None,
@@ -48,19 +48,24 @@ def replay(
     from scrubgym.cleaner.outputs import Outputs
     from scrubgym.cli import outcome
     from scrubgym.cli.display import working
+    from scrubgym.files.atomic import is_stream
 
-    outcome.make_way_for(context, output, as_json)
+    place = Path(output) if output else None  # As a path, it has lost any closing slash.
+    outcome.make_way_for(context, place, as_json)
     loaded = Recipe.load(recipe)
     renames = dict(_pair(text, list(loaded.columns)) for text in rename or ())
     entries, status = [], 0
-    for source, target in _targets(file, output).items():
+    is_folder = str(output).endswith("/") or (len(file) > 1 and "." not in Path(output or "").name)
+    if place and is_folder and not (place.exists() or is_stream(place)):
+        place.mkdir()
+    for source, target in _targets(file, place).items():
         cleaning, written, error = None, [], None
         if len(file) > 1 and not as_json:
             outcome.say(f"{source}:")
         try:
             if source.exists():
                 Outputs.beside(
-                    target, [source, recipe, rules, *file], named=target == output, recipe=False
+                    target, [source, recipe, rules, *file], named=target == place, recipe=False
                 )
             with working("Replaying"):
                 cleaning = Cleaning.replayed(

@@ -15,8 +15,8 @@ from scrubgym.ops.dates import FormatDates, reformatted
 from scrubgym.table import Column, ColumnRule, per_column
 from scrubgym.table.dates import (
     ISO,
+    DateReading,
     Moment,
-    Reading,
     date_orders,
     form_order,
     read_date,
@@ -181,7 +181,7 @@ def _order_by_range(values: list[str], column: Column) -> DateOrder | None:
 
 
 def _completed(
-    value: str, reading: Reading, main: str, column: Column
+    value: str, reading: DateReading, main: str, column: Column
 ) -> tuple[Moment, bool, bool]:
     """What a value says in the light of its column; whether that is inferred; and ambiguous."""
     moment, form, _ = reading

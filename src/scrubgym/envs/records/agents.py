@@ -14,8 +14,8 @@ from scrubgym.envs.episode import Script
 from scrubgym.envs.records.edits import FORMATS, ON_RECORDS, TYPES
 from scrubgym.envs.records.issues import FIRST_RECORD, Issue
 from scrubgym.envs.records.models import ACTION_TYPES, RecordsObservation
+from scrubgym.table.rules import PYTHON_TYPES
 from scrubgym.table.scalars import Scalar
-from scrubgym.table.schema import PYTHON_TYPES
 
 _NO_OP = {"action_type": "no_op"}
 _DEDUPLICATE = {"action_type": "remove_duplicates"}

@@ -15,8 +15,8 @@ from scrubgym.ops.text import AddScheme, ChangeCase, Trim
 from scrubgym.table import Cell, Table, Tag
 from scrubgym.table.column import Mask
 from scrubgym.table.conditions import parse_condition
+from scrubgym.table.rules import Schema
 from scrubgym.table.scalars import to_cell
-from scrubgym.table.schema import Schema
 
 TYPES: dict[str, tuple[Tag, Cell]] = {
     "int": ("integer", "0"),

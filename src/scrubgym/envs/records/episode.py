@@ -11,8 +11,8 @@ from scrubgym.envs.records.models import RecordsAction, RecordsObservation
 from scrubgym.envs.records.rewards import final_terms, likeness, progress_terms
 from scrubgym.envs.records.view import RecordsView
 from scrubgym.errors import Mistake
+from scrubgym.table.rules import PYTHON_TYPES
 from scrubgym.table.scalars import to_records
-from scrubgym.table.schema import PYTHON_TYPES
 from scrubgym.truth.instance import Task, Truth
 
 SUCCESS = 0.9

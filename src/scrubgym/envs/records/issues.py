@@ -7,8 +7,8 @@ from typing import NamedTuple
 from scrubgym.detect import Finding
 from scrubgym.detect.violations import Validator, Violation
 from scrubgym.table import Table
+from scrubgym.table.rules import PYTHON_TYPES
 from scrubgym.table.scalars import to_scalar
-from scrubgym.table.schema import PYTHON_TYPES
 from scrubgym.wording import quote
 
 FIRST_RECORD = 1

@@ -8,8 +8,8 @@ from scrubgym.envs.episode import Components
 from scrubgym.envs.records.issues import Issue
 from scrubgym.table import Column, Table
 from scrubgym.table.numbers import plain_number
+from scrubgym.table.rules import NUMERIC
 from scrubgym.table.scalars import to_records
-from scrubgym.table.schema import NUMERIC
 
 
 def progress_terms(before: Iterable[Issue], after: Iterable[Issue], changed: bool) -> Components:

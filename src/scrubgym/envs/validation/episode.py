@@ -14,8 +14,8 @@ from scrubgym.errors import Mistake
 from scrubgym.ops.cells import SetCells
 from scrubgym.table import Cell
 from scrubgym.table.numbers import numbers, plain_number, write_number
+from scrubgym.table.rules import NUMERIC
 from scrubgym.table.scalars import to_cell, to_records
-from scrubgym.table.schema import NUMERIC
 from scrubgym.truth.instance import Task, Truth
 
 _DESCRIPTIONS: dict[str, str] = {

@@ -8,8 +8,8 @@ from typing_extensions import TypedDict
 
 from scrubgym.envs.classic import JsonAction, Value, row_text
 from scrubgym.observation import Observation
+from scrubgym.table.rules import Schema
 from scrubgym.table.scalars import Scalar
-from scrubgym.table.schema import Schema
 
 ActionType = Literal[
     "fix_missing", "fix_type", "fix_range", "fix_format", "fix_duplicate", "validate", "skip"

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 
 from scrubgym.files.excel.package import Element, Package, escape, local_name, new_element, unescape
-from scrubgym.files.excel.references import BROKEN, Area, Axis, Move
+from scrubgym.files.excel.references import BROKEN, Area, Axis, Shift
 from scrubgym.wording import listed
 
 _FORMULAS = ("f", "formula", "formula1", "formula2", "definedName")
@@ -18,11 +18,11 @@ _LOSSES = {"comment": "comments", "hyperlink": "links"}
 
 
 class Anchors:
-    """Applies a move to the parts of a package, and keeps count of what is lost by it."""
+    """Applies a shift to the parts of a package, and keeps count of what is lost by it."""
 
-    def __init__(self, package: Package, move: Move) -> None:
-        self._package, self._move = package, move
-        self._part = package.sheets[move.sheet]
+    def __init__(self, package: Package, shift: Shift) -> None:
+        self._package, self._shift = package, shift
+        self._part = package.sheets[shift.sheet]
         self._lost: dict[str, list[str]] = {}
         self._broken: set[str] = set()
 
@@ -37,18 +37,18 @@ class Anchors:
 
         This comes first, since formulas name those columns.
         """
-        move = self._move
+        shift = self._shift
         for table in map(self._package.tree, self._package.linked(self._part, "table")):
-            old = Area.of(move.sheet, table.get("ref"))
+            old = Area.of(shift.sheet, table.get("ref"))
             new = self._grown(old)
             columns, kept = table.find("{*}tableColumns"), {}
             renamed: dict[str, str | None] = {}
             for number, column in enumerate(list(columns), old.left):
                 columns.remove(column)
-                if move.columns.drops(number):
+                if shift.columns.drops(number):
                     renamed[unescape(column.get("name")).lower()] = None
                 else:
-                    kept[move.columns.moved(number)] = column
+                    kept[shift.columns.moved(number)] = column
             ids = count(max((int(column.get("id")) for column in kept.values()), default=0) + 1)
             for number in range(new.left, new.right + 1):
                 if (column := kept.get(number)) is None:
@@ -60,7 +60,7 @@ class Anchors:
                     column.set("name", escape(headers[number]).replace("\n", "_x000a_"))
                 columns.append(column)
             columns.set("count", str(len(columns)))
-            move.table_columns[table.get("displayName").lower()] = renamed
+            shift.table_columns[table.get("displayName").lower()] = renamed
             self._move_areas(table)
             table.set("ref", str(new))
 
@@ -73,19 +73,19 @@ class Anchors:
             numbers += () if axis.drops(first, last) and numbers else axis.span(first, last)
             return min(numbers), max(numbers)
 
-        rows, columns = self._move.rows, self._move.columns
+        rows, columns = self._shift.rows, self._shift.columns
         top, bottom = grown(rows, area.top, area.bottom)
         return Area(area.sheet, top, bottom, *grown(columns, area.left, area.right))
 
     def move_sheet(self, root: Element, name: str) -> None:
         """Takes what a sheet holds besides its rows."""
         self._move_formulas(root, name, "conditional formats or validations")
-        if name == self._move.sheet:
+        if name == self._shift.sheet:
             self._move_areas(root)
             self._move_widths(root)
             self._move_drawings(root)
         for link in root.iterfind("{*}hyperlinks/{*}hyperlink[@location]"):
-            link.set("location", self._move.formula(link.get("location"), name))
+            link.set("location", self._shift.formula(link.get("location"), name))
 
     def move_parts(self) -> dict[str, bytes]:
         """Moves all that is outside the sheets. Returns the parts that are not edited as trees."""
@@ -96,11 +96,11 @@ class Anchors:
                 self._move_formulas(package.tree(part), "", "charts")
             elif re.search(r"/tables/[^/]*\.xml$", part):
                 own = part in package.linked(self._part, "table")
-                self._move_formulas(package.tree(part), self._move.sheet * own, "Excel tables")
+                self._move_formulas(package.tree(part), self._shift.sheet * own, "Excel tables")
         for part in package.linked(package.workbook, "pivotCacheDefinition"):
             for source in package.tree(part).iter("{*}worksheetSource"):
-                if source.get("sheet") == self._move.sheet and source.get("ref"):
-                    source.set("ref", self._move.area(source.get("ref")) or source.get("ref"))
+                if source.get("sheet") == self._shift.sheet and source.get("ref"):
+                    source.set("ref", self._shift.area(source.get("ref")) or source.get("ref"))
         for part in package.linked(self._part, "comments", "threadedComment"):
             self._move_areas(package.tree(part))
         for part in package.linked(self._part, "drawing"):
@@ -114,7 +114,7 @@ class Anchors:
     def _move_formulas(self, root: Element, sheet: str, what: str) -> None:
         for element in root.iter(*(f"{{*}}{name}" for name in (*_FORMULAS, *_TABLE_FORMULAS))):
             if old := element.text:
-                element.text = self._move.formula(old, sheet)
+                element.text = self._shift.formula(old, sheet)
                 if element.text.count(BROKEN) > old.count(BROKEN):
                     self._broken.add(f"some {what}")
 
@@ -124,7 +124,7 @@ class Anchors:
             if name == "selection":
                 continue
             old = element.text if name == "sqref" else element.get(key)
-            new = " ".join(filter(None, map(self._move.area, (old or "").split())))
+            new = " ".join(filter(None, map(self._shift.area, (old or "").split())))
             if name in ("autoFilter", "dimension") and new:
                 new = str(area := self._grown(old_area := Area.of("", old)))
                 self._move_filters(element, old_area.left, area.left)
@@ -140,10 +140,10 @@ class Anchors:
 
     def _move_filters(self, element: Element, old_left: int, new_left: int) -> None:
         for column in element.findall("{*}filterColumn"):
-            if self._move.columns.drops(old := old_left + int(column.get("colId"))):
+            if self._shift.columns.drops(old := old_left + int(column.get("colId"))):
                 element.remove(column)
             else:
-                column.set("colId", str(self._move.columns.moved(old) - new_left))
+                column.set("colId", str(self._shift.columns.moved(old) - new_left))
 
     def _remove(self, element: Element) -> None:
         """Removes an element, the address that it links to, and a list that it leaves empty."""
@@ -164,16 +164,16 @@ class Anchors:
     def _move_widths(self, root: Element) -> None:
         for width in root.findall("{*}cols/{*}col"):
             first, last = int(width.get("min")), int(width.get("max"))
-            if self._move.columns.drops(first, last):
+            if self._shift.columns.drops(first, last):
                 self._remove(width)
             else:
-                first, last = self._move.columns.span(first, last)
+                first, last = self._shift.columns.span(first, last)
                 width.attrib.update({"min": str(first), "max": str(last)})
 
     def _move_drawings(self, root: Element) -> None:
         """A drawing's corners count from 0."""
         for corner in root.iter("{*}from", "{*}to"):
-            for name, axis in (("{*}row", self._move.rows), ("{*}col", self._move.columns)):
+            for name, axis in (("{*}row", self._shift.rows), ("{*}col", self._shift.columns)):
                 for number in corner.iterfind(name):
                     number.text = str(axis.moved(int(number.text) + 1) - 1)
 
@@ -181,7 +181,7 @@ class Anchors:
         numbers = [int(number) + 1 for number in _NOTE_CELL.findall(shape[0])]
         if len(numbers) != 2:
             return shape[0]
-        places = list(zip((self._move.rows, self._move.columns), numbers, strict=True))
+        places = list(zip((self._shift.rows, self._shift.columns), numbers, strict=True))
         if any(axis.drops(number) for axis, number in places):
             return b""
         moved = (b"%d" % (axis.moved(number) - 1) for axis, number in places)

@@ -14,13 +14,12 @@ from openpyxl.styles.numbers import is_date_format, is_timedelta_format
 from openpyxl.utils.datetime import from_excel, to_excel
 
 from scrubgym.files import limits
-from scrubgym.files.document import EPOCH_1900
 from scrubgym.files.revision import NEW_ROW, Revision
 from scrubgym.files.typed import python_values
 from scrubgym.files.values import ErrorValue, Numeral, as_text, moment_value, read_as
 from scrubgym.table.dates import readings
 from scrubgym.table.numbers import read_number
-from scrubgym.table.rules import CellType
+from scrubgym.table.rules import EPOCH_1900, CellType
 from scrubgym.wording import quote
 
 GENERAL = "General"

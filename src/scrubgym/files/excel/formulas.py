@@ -11,7 +11,7 @@ from functools import cached_property
 from openpyxl.formula.translate import Translator
 
 from scrubgym.files.excel.package import Element, Package, SheetRows, numbered_cells, unescape
-from scrubgym.files.excel.references import Area, Name, references, table_columns
+from scrubgym.files.excel.references import Area, Identifier, references, table_columns
 from scrubgym.files.excel.sheets import address
 
 Position = tuple[str, int, int]
@@ -86,7 +86,7 @@ class Formulas:
                 for meaning in self._names.get(reference.name, ()):
                     yield from self._areas(meaning, position, depth - 1)
 
-    def _table_area(self, reference: Name, position: Position) -> Area:
+    def _table_area(self, reference: Identifier, position: Position) -> Area:
         sheet, table = self._tables[reference.name]
         area = Area.of(sheet, table.get("ref"))
         names = [unescape(column.get("name")).lower() for column in table.iter("{*}tableColumn")]

@@ -6,10 +6,10 @@ from typing import Any
 
 import xlsxwriter
 
-from scrubgym.files.document import EPOCH_1900, EPOCH_1904
 from scrubgym.files.excel.cells import GENERAL, check_fits, stored_cells
 from scrubgym.files.revision import Revision
 from scrubgym.files.values import ErrorValue
+from scrubgym.table.rules import EPOCH_1900, EPOCH_1904
 
 _ERRORS = ("#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!")
 

@@ -12,11 +12,11 @@ from lxml import etree
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
-from scrubgym.files.document import EPOCH_1900, EPOCH_1904
 from scrubgym.files.excel.cells import GENERAL, number_value
 from scrubgym.files.excel.package import Element, discard, local_name, open_archive, refusing_damage
 from scrubgym.files.excel.sheets import Book, Sheet, address
 from scrubgym.files.values import ErrorValue
+from scrubgym.table.rules import EPOCH_1900, EPOCH_1904
 
 _PROTECTED = "it is protected by a password; save a copy without one"
 

@@ -23,10 +23,10 @@ from openpyxl.utils.datetime import from_ISO8601
 
 from scrubgym.errors import ScrubgymError
 from scrubgym.files import limits
-from scrubgym.files.document import EPOCH_1900, EPOCH_1904
 from scrubgym.files.excel.cells import GENERAL, number_value
 from scrubgym.files.excel.sheets import Book, Sheet, address
 from scrubgym.files.values import ErrorValue
+from scrubgym.table.rules import EPOCH_1900, EPOCH_1904
 
 Element = Any
 
@@ -38,7 +38,7 @@ _TO_ESCAPE = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]
 _FORMATS = dict.fromkeys((*range(27, 37), *range(50, 59)), "yyyy-mm-dd") | BUILTIN_FORMATS
 
 
-class Link(NamedTuple):
+class Relationship(NamedTuple):
     kind: str
     part: str
     element: Element
@@ -163,14 +163,14 @@ class Package:
             self._trees[part] = etree.fromstring(self.archive.read(part))
         return self._trees[part]
 
-    def links(self, part: str) -> Iterator[Link]:
+    def links(self, part: str) -> Iterator[Relationship]:
         """What a part refers to. The part of a link that leads out of the archive is empty."""
         folder, name = posixpath.split(part)
         if listing := self._names.get(posixpath.join(folder, "_rels", f"{name}.rels").lower()):
             for element in self.tree(listing).findall("{*}Relationship"):
                 path = posixpath.normpath(posixpath.join("/", folder, element.get("Target")))[1:]
                 target = self._names.get(path.lower()) or self._names.get(unquote(path).lower(), "")
-                yield Link(element.get("Type").rpartition("/")[2], target, element)
+                yield Relationship(element.get("Type").rpartition("/")[2], target, element)
 
     def linked(self, part: str, *kinds: str) -> list[str]:
         return [link.part for link in self.links(part) if link.kind in kinds and link.part]

@@ -48,20 +48,20 @@ class Area(NamedTuple):
         return f"{left}{self.top}:{right}{self.bottom}"
 
 
-class Name(NamedTuple):
+class Identifier(NamedTuple):
     """A defined name, a function or an Excel table, in lower case, and what it has in brackets."""
 
     name: str
     columns: str
 
 
-def references(formula: str, sheet: str) -> Iterator[Area | Name]:
+def references(formula: str, sheet: str) -> Iterator[Area | Identifier]:
     """What a formula on this sheet refers to. A sheet's name is given in lower case."""
     for token in _TOKEN.finditer(formula):
         if token["area"]:
             yield Area.of(_sheet(token, sheet), token["area"])
         elif token["name"]:
-            yield Name(token["name"].lower(), token["columns"] or "")
+            yield Identifier(token["name"].lower(), token["columns"] or "")
 
 
 def table_columns(brackets: str) -> list[str]:
@@ -104,7 +104,7 @@ class Axis(NamedTuple):
         return [old - bisect_left(self.removed, old) + n for n, old in enumerate(self.inserted)]
 
 
-class Move(NamedTuple):
+class Shift(NamedTuple):
     """The rows and columns that one sheet loses and gains."""
 
     sheet: str

@@ -30,7 +30,7 @@ from scrubgym.files.excel.package import (
     numbered_cells,
     serialised,
 )
-from scrubgym.files.excel.references import BROKEN, LAST_COLUMN, LAST_ROW, Axis, Move
+from scrubgym.files.excel.references import BROKEN, LAST_COLUMN, LAST_ROW, Axis, Shift
 from scrubgym.files.excel.sheets import Placement, address
 from scrubgym.files.revision import NEW_ROW, Revision
 from scrubgym.wording import listed, quote
@@ -74,8 +74,8 @@ class _Copy:
         self._package = Package(placement.content)
         self._parts: dict[str, bytes | None] = {}
         """The new content of parts, or None for one that is left out."""
-        self._move = Move(placement.sheet, self._row_axis(), self._column_axis(), {})
-        self._anchors = Anchors(self._package, self._move)
+        self._shift = Shift(placement.sheet, self._row_axis(), self._column_axis(), {})
+        self._anchors = Anchors(self._package, self._shift)
         self._formulas = Formulas(self._package)
         filled = sum(area.size for area in self._formulas.arrays.values())
         limits.CELL_EXPANSION.check(filled, len(placement.content), "what array formulas fill")
@@ -89,12 +89,12 @@ class _Copy:
         self._remarks: list[str] = []
         self._plan()
         self._anchors.reshape_tables(placement.header.stop - 1, self._new_names())
-        move = self._move
-        self._moves = bool(move.rows or move.columns or any(move.table_columns.values()))
+        shift = self._shift
+        self._shifts = bool(shift.rows or shift.columns or any(shift.table_columns.values()))
         self._frozen = {
             position
-            for position, text in (self._formulas.texts.items() if self._moves else ())
-            if move.formula(text, position[0]).count(BROKEN) > text.count(BROKEN)
+            for position, text in (self._formulas.texts.items() if self._shifts else ())
+            if shift.formula(text, position[0]).count(BROKEN) > text.count(BROKEN)
         }
         self._stale = (
             self._formulas.dependents(self._changed, self._frozen) if self._changed else set()
@@ -124,17 +124,17 @@ class _Copy:
 
     def _plan(self) -> None:
         """Works out the cells to write, and which of the old cells are changed or gone."""
-        revision, placement, move = self._revision, self._placement, self._move
+        revision, placement, shift = self._revision, self._placement, self._shift
         document, sheet = revision.document, placement.sheet.lower()
         old_rows = document.row_numbers[
             revision.source_rows[revision.source_rows != NEW_ROW]
         ].tolist()
-        added_rows, added_columns = move.rows.added(), iter(move.columns.added())
+        added_rows, added_columns = shift.rows.added(), iter(shift.columns.added())
         header_rows = revision.header_rows()
         for at, name in enumerate(revision.table.names):
             source = revision.source_columns.get(name)
             old_column = None if source is None else placement.columns[source]
-            column = next(added_columns) if old_column is None else move.columns.moved(old_column)
+            column = next(added_columns) if old_column is None else shift.columns.moved(old_column)
             cells = []
             for level, (row, texts) in enumerate(zip(placement.header, header_rows, strict=True)):
                 if source is None:
@@ -152,16 +152,16 @@ class _Copy:
                     self._edits.setdefault(added_rows[position - len(old_rows)], {})[column] = cell
             for row, cell in cells:
                 if (sheet, row, old_column) in self._computed and not cell.same_value:
-                    self._unwritten.append(address(move.rows.moved(row), column))
+                    self._unwritten.append(address(shift.rows.moved(row), column))
                     continue
-                self._edits.setdefault(move.rows.moved(row), {})[column] = cell
+                self._edits.setdefault(shift.rows.moved(row), {})[column] = cell
                 if old_column is not None and not cell.same_value:
                     self._changed.add((sheet, row, old_column))
         if self._formulas.texts:
-            gone = [(row, column) for row in move.rows.removed for column in placement.columns]
-            gone += [(row, column) for row in old_rows for column in move.columns.removed]
+            gone = [(row, column) for row in shift.rows.removed for column in placement.columns]
+            gone += [(row, column) for row in old_rows for column in shift.columns.removed]
             # A range that ends on the last row may take in those that are added.
-            gone += [(row - 1, c) for row in move.rows.inserted[:1] for c in placement.columns]
+            gone += [(row - 1, c) for row in shift.rows.inserted[:1] for c in placement.columns]
             self._changed |= {(sheet, row, column) for row, column in gone}
 
     def _new_names(self) -> dict[int, str]:
@@ -172,11 +172,11 @@ class _Copy:
     def edit_sheets(self) -> None:
         stale = {sheet for sheet, _, _ in self._stale}
         for name, part in self._package.sheets.items():
-            if self._moves or name.lower() in stale or (self._edits and name == self._move.sheet):
+            if self._shifts or name.lower() in stale or (self._edits and name == self._shift.sheet):
                 self._parts[part] = self._sheet(name, part)
 
     def _sheet(self, name: str, part: str) -> bytes:
-        own = name == self._move.sheet
+        own = name == self._shift.sheet
         waiting = deque(sorted(self._edits) if own else ())
         rows, written = SheetRows(self._package, part), io.BytesIO()
 
@@ -187,15 +187,15 @@ class _Copy:
                 written.write(etree.tostring(row, encoding="utf-8"))
 
         for number, row in rows:
-            if own and self._move.rows.drops(number):
+            if own and self._shift.rows.drops(number):
                 continue
             self._edit_formulas(row, name, number)
             if own:
-                write_new_rows(new := self._move.rows.moved(number), row)
+                write_new_rows(new := self._shift.rows.moved(number), row)
                 if waiting and waiting[0] == new:
                     waiting.popleft()
                 self._edit_row(row, number, new)
-            if self._move.columns.removed or self._move.rows.removed:
+            if self._shift.columns.removed or self._shift.rows.removed:
                 self._used_strings.update(
                     int(v.text or 0) for v in row.iterfind("{*}c[@t='s']/{*}v")
                 )
@@ -204,7 +204,7 @@ class _Copy:
         write_new_rows(LAST_ROW + 1, data)
         data.clear()
         data.text = _ROWS_GO_HERE
-        if self._moves:
+        if self._shifts:
             self._anchors.move_sheet(root, name)
         return serialised(root).replace(_ROWS_GO_HERE.encode(), written.getvalue(), 1)
 
@@ -218,18 +218,18 @@ class _Copy:
             if position in self._frozen and cell.findtext("{*}v"):
                 cell.remove(formula)
                 cell.attrib.pop("cm", None)
-            elif formula is not None and self._moves:
-                formula.text = self._move.formula(self._formulas.texts[position], name)
+            elif formula is not None and self._shifts:
+                formula.text = self._shift.formula(self._formulas.texts[position], name)
                 if formula.get("t") == "shared":
                     formula.attrib.clear()
-                for key in ("ref", "r1", "r2") if name == self._move.sheet else ():
+                for key in ("ref", "r1", "r2") if name == self._shift.sheet else ():
                     if area := formula.get(key):
-                        formula.set(key, self._move.area(area) or area)
+                        formula.set(key, self._shift.area(area) or area)
 
     def _edit_row(self, row: Element, old: int | None, new: int) -> None:
         """Takes a row of the table's sheet, and its numbers in the workbook and in the copy."""
-        edits, columns = self._edits.get(new, {}), self._move.columns
-        if not (edits or self._move.rows or columns):
+        edits, columns = self._edits.get(new, {}), self._shift.columns
+        if not (edits or self._shift.rows or columns):
             return
         cells, dropped = {}, []
         for column, cell in list(numbered_cells(row)):
@@ -289,10 +289,10 @@ class _Copy:
     def edit_workbook(self, macros: bool) -> None:
         package = self._package
         names = package.archive.namelist()
-        if self._moves:
+        if self._shifts:
             self._parts |= self._anchors.move_parts()
             self._leave_out("calcChain")  # It lists the formulas by address, and is built anew.
-        if self._move.columns.removed or self._move.rows.removed:
+        if self._shift.columns.removed or self._shift.rows.removed:
             self._forget_strings()
         if self._stale:
             root = package.tree(package.workbook)
@@ -307,7 +307,7 @@ class _Copy:
             self._remarks.append("the output lacks the macros; name it .xlsm to keep them")
         if any(name.startswith("_xmlsignatures/") for name in names):
             self._remarks.append("the workbook's digital signature does not hold for the output")
-        if (self._edits or self._moves) and any("/pivotCache/" in name for name in names):
+        if (self._edits or self._shifts) and any("/pivotCache/" in name for name in names):
             self._remarks.append("pivot tables hold the old data until they are refreshed")
 
     def _leave_out(self, kind: str) -> bool:
@@ -361,13 +361,13 @@ class _Copy:
 
     def _addresses(self, positions: set[Position]) -> str:
         """Where these cells are in the copy."""
-        move, names = self._move, {name.lower(): name for name in self._package.sheets}
+        shift, names = self._shift, {name.lower(): name for name in self._package.sheets}
         found = []
         for sheet, row, column in sorted(positions):
-            if names[sheet] != move.sheet:
+            if names[sheet] != shift.sheet:
                 found.append(f"{quote(names[sheet])}!{address(row, column)}")
-            elif not (move.rows.drops(row) or move.columns.drops(column)):
-                found.append(address(move.rows.moved(row), move.columns.moved(column)))
+            elif not (shift.rows.drops(row) or shift.columns.drops(column)):
+                found.append(address(shift.rows.moved(row), shift.columns.moved(column)))
         return listed(found)
 
 

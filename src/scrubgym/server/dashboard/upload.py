@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 
 from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.outputs import Outputs, default_output
-from scrubgym.cleaner.preview import Difference
+from scrubgym.cleaner.preview import DistinctChange
 from scrubgym.detect import Finding
 from scrubgym.envs.environment import OutOfTurn
 from scrubgym.errors import ScrubgymError
@@ -64,7 +64,7 @@ class RepairSummary(BaseModel):
     columns: tuple[str, ...]
     reason: str = ""
     cells: int = 0
-    differences: tuple[Difference, ...] = ()
+    differences: tuple[DistinctChange, ...] = ()
     more: int = 0
     removed: int = 0
     removed_rows: str = ""

@@ -12,7 +12,7 @@ import numpy as np
 from scrubgym.seeds import Draw
 from scrubgym.table import Cell, Table, Tag
 from scrubgym.table.dates import Moment, write_date
-from scrubgym.table.schema import Schema
+from scrubgym.table.rules import Schema
 from scrubgym.truth.instance import Fault, Task, Truth
 
 DEPARTMENTS = ("Design", "Engineering", "Finance", "Legal", "Marketing", "Sales", "Support")

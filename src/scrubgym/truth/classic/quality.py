@@ -8,7 +8,7 @@ from scrubgym.seeds import Draw
 from scrubgym.table import Cell, Column, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.numbers import numbers
-from scrubgym.table.schema import FieldRule, Schema
+from scrubgym.table.rules import FieldRule, Schema
 from scrubgym.truth.classic.builder import CITIES, DATE_FORMS, DEPARTMENTS, days, rewritten
 from scrubgym.truth.instance import Fault, Task, Truth
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from scrubgym.seeds import Draw
-from scrubgym.table.schema import FieldRule, Schema
+from scrubgym.table.rules import FieldRule, Schema
 from scrubgym.truth.classic.builder import CITIES, InstanceBuilder, email, names
 from scrubgym.truth.instance import Task, Truth
 

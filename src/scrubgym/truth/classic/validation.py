@@ -8,7 +8,7 @@ from decimal import Decimal
 from scrubgym.seeds import Draw
 from scrubgym.table.formulas import ByPrefix, EmailOfName, NameOfEmail, Product
 from scrubgym.table.numbers import write_number
-from scrubgym.table.schema import FieldRule, Schema
+from scrubgym.table.rules import FieldRule, Schema
 from scrubgym.truth.classic.builder import (
     DATE_FORMS,
     DEPARTMENTS,

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scrubgym.detect.violations import Validator
 from scrubgym.table import Cell, Column, Table
 from scrubgym.table.numbers import plain_number
-from scrubgym.table.schema import NUMERIC
+from scrubgym.table.rules import NUMERIC
 from scrubgym.truth.grading.score import Breakdown, Score, Spot
 from scrubgym.truth.instance import Fault, Truth
 

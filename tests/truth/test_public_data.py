@@ -5,8 +5,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from scrubgym.cleaner.public_data import PublicData, fetch, public_corpus, public_pairs
 from scrubgym.errors import ScrubgymError
+from scrubgym.truth.public_data import PublicData, fetch, public_corpus, public_pairs
 
 CONTENT = {"dirty.csv": b"city\nbern\n", "clean.csv": b"city\nBern\n"}
 FILES = {

@@ -74,7 +74,7 @@ def fetch(
 
 
 def _listed(name: str) -> Any:
-    return json.loads((files("scrubgym.cleaner") / f"public_{name}.json").read_bytes())
+    return json.loads((files("scrubgym.truth") / f"public_{name}.json").read_bytes())
 
 
 def _download(url: str) -> bytes:
