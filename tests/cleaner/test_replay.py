@@ -123,7 +123,8 @@ def test_new_values_and_broken_keys_are_reported_and_blanked_only_if_asked():
     february = pl.DataFrame({"id": ["a", "a"], "status": ["Void", "open"], "qty": ["900", "1"]})
     replayed = Cleaning.replayed(recipe, february)
     assert replayed.frame().rows() == [("a", "Void", "900"), ("a", "Open", "1")]
-    assert reported(replayed) == [("rule", "status", "Void"), ("rule", "qty", "900"), ("key", "id")]
+    broken = [("rule", "status", "Void"), ("rule", "qty", "900"), ("key", "id", "a")]
+    assert reported(replayed) == broken
     asked = Cleaning.replayed(recipe, february, rules=rules | {"on_error": "blank"})
     assert asked.frame().rows() == [("a", None, None), ("a", "Open", "1")]
 
@@ -164,7 +165,7 @@ def test_a_column_of_names_may_bring_new_ones():
 
 def test_a_rejection_spares_its_kind_next_month(orders):
     cleaning = Cleaning(orders)
-    [dates] = (finding for finding in cleaning.findings if finding.columns == ("date",))
+    [dates] = (finding for finding in cleaning.findings if finding.kind == "date_form")
     cleaning.reject(dates, only=["March 24, 2025"])
     cleaning.repair()
     recipe = Recipe.load(cleaning.save("march.csv")[1])

@@ -191,7 +191,7 @@ def test_a_rule_that_says_fail_exits_1_and_writes_nothing(orders, run):
         ("r.toml", "[columns.qty]\nmap = { 1.5 = 'x' }", "a key with a dot needs quotes"),
         ("r.json", '{"columns": {"qty": {"min": NaN}}}', "finite"),
         ("r.json", '{"columns": {"qty": {"min": 5, "max": 1}}}', "in that order"),
-        ("r.json", '{"columns": {"qty": {"maximum": 1}}}', "columns.qty.maximum"),
+        ("r.json", '{"columns": {"qty": {"maximum": 1}}}', 'unknown entry "maximum"'),
         ("r.json", '{"keys": [["id"]]}', 'unknown column "id"'),
         ("r.toml", 'keys = ["order"]', "a key is a list of columns"),
         ("r.toml", 'columns.date.format = "YYYY-MM-DD"', "such as %Y-%m-%d"),

@@ -89,6 +89,13 @@ def test_a_row_with_a_field_too_many_is_never_shifted(read):
             read("id,name\n1,Otto\n2,Lee, Ann\n3,Zoë\n", **settings)
 
 
+def test_a_spare_separator_is_harmless_unless_it_may_have_pushed_out_an_empty_cell(read):
+    document = read("city,n\nBern,4\nGraz,7,\nPisa,2\n")
+    assert document.table["n"].cells() == ["4", "7", "2"] and "line 3" in document.notes[0]
+    with pytest.raises(ScrubgymError, match=r"line 2.*may be shifted"):
+        read("city,n,note\nGraz,1,250,\nBern,4,\nPisa,2,late\n")
+
+
 def test_all_that_is_left_out_or_assumed_is_told(read):
     document = read("Sales,,\n\nid,name,\n1,Zoë,\n\n2,Otto,\n".encode("cp1252"))
     told = " ".join(document.notes)

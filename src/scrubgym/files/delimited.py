@@ -58,13 +58,14 @@ def read_delimited(content: bytes, settings: ReadSettings, usual_separator: str 
     width = _width(names, first_rows[: SAMPLE_ROWS // 2])
     limits.COLUMNS.check(width)
     body = None if padded else _read_regular(text[start:], found, width, len(content))
+    notes = list(decoding_notes)
     if body is None:
-        body = pl.concat(_batches(_even_rows(rows, found, width, len(content)), width))
+        body = pl.concat(_batches(_even_rows(rows, found, width, len(content), notes), width))
     _check_named(names, body, len(top))
 
     grid = Grid(top, header, list(map(text_column, body)), header.stop + np.arange(len(body)), {})
     document, span = frame_table(grid, found)
-    notes = [*document.notes, *_swallowed_rows(document, text, separator), *decoding_notes]
+    notes = [*document.notes, *_swallowed_rows(document, text, separator), *notes]
     if padded:
         notes.append("left out the space that follows each separator")
     line_end = _LINE_END.search(text[max(start - 2, 0) : start] if header else text[-2:])
@@ -107,18 +108,30 @@ def _read_regular(
 
 
 def _even_rows(
-    rows: RowReader, settings: ReadSettings, width: int, file_bytes: int
+    rows: RowReader, settings: ReadSettings, width: int, file_bytes: int, notes: list[str]
 ) -> Iterator[list[str]]:
-    """Each row at the table's width. One that does not have it may be shifted, so it is refused."""
+    """Each row at the table's width. One that does not have it may be shifted, so it is refused.
+
+    A spare empty field is harmless if no row ends in an empty cell. Where one does, it may be such
+    a cell, pushed out by a separator in an earlier one.
+    """
+    overlong, ends_empty = None, False
     for count, row in enumerate(rows):
         if len(row) == width:
+            ends_empty = ends_empty or (not row[-1] and any(row))
             yield row
             continue
         limits.check_shape(count, width, file_bytes)
         spare = filled(row[width:])
         if filled(row) and (spare or not settings.ragged) and not _in_footer(rows, settings):
-            raise ScrubgymError(_uneven(rows, settings, len(row), width, spare > 0))
+            if spare or len(row) < width:
+                raise ScrubgymError(_uneven(rows, settings, len(row), width, spare > 0))
+            if not overlong:
+                overlong = _uneven(rows, settings, len(row), width, False)
+                notes.append(f"left out spare separators at the end of rows, from line {rows.line}")
         yield [*row, *[""] * width][:width]
+    if overlong and ends_empty:
+        raise ScrubgymError(overlong)
 
 
 def _in_footer(rows: RowReader, settings: ReadSettings) -> bool:
