@@ -54,6 +54,17 @@ def test_a_folder_without_tables_is_refused(tmp_path):
         Corpus(tmp_path)
     with pytest.raises(ScrubgymError, match="is not a folder"):
         Corpus(tmp_path / "absent")
+    write(tmp_path / "2024/sales.csv", "a,b\n1,2\n")
+    with pytest.raises(ScrubgymError, match="other subfolders are not read"):
+        Corpus(tmp_path)
+
+
+def test_the_subfolders_are_the_splits_in_any_letter_case(tmp_path):
+    write(tmp_path / "Train/own.csv", "a,b\n1,2\n")
+    write(tmp_path / "TEST/held.csv", "a,b\n3,4\n")
+    corpus = Corpus(tmp_path)
+    assert (names(corpus, "train"), names(corpus, "test")) == (["own"], ["held"])
+    assert [path.name for path in corpus.paths] == ["own.csv", "held.csv"]
 
 
 @pytest.mark.parametrize(

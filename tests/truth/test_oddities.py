@@ -25,6 +25,7 @@ COUNTS = [str(number) for number in range(20, 50)]
         (["03/01/2021 12:00", "03/02/2021 12:00"], ["1/1/1900 0:00"]),
         (["Elm Road", "Oak & Ash"], ["Yew &amp; Fir", "Bay Road,", '"Box"', "Fig_x000D_"]),
         (["Alameda", "Los Angeles", "Napa", "Yolo", "USGS"], ["CALIFORNIA", "orange"]),
+        (["91-93", "121, 128", "213-243", "No Coverage"], ["362 to 365"]),
         ([*COUNTS, "1e-05", "999"], []),
         ([str(number) for number in range(-9, 30)], []),
         (["Elm Road", "Oak Road", "NASA", "Unknown", "1-12", "11-2"], []),

@@ -167,9 +167,9 @@ class Source:
         elif self.table is not None:
             files = [self.table]
         elif self.corpus is not None:
-            splits = [self.corpus / name for name in ("train", "test")]
-            folders = [folder for folder in splits if folder.is_dir()] or [self.corpus]
-            files = [path for folder in folders for path in sorted(folder.iterdir())]
+            from scrubgym.truth.corpus import Corpus
+
+            files = Corpus(self.corpus).paths
         else:
             return None
         digest = hashlib.blake2b(digest_size=16)

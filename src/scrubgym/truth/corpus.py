@@ -82,14 +82,23 @@ class Corpus:
             raise ScrubgymError(f"the corpus {folder} is not a folder")
         self.folder = folder
         self._reported: set[TableFile] = set()
-        self.is_flat = not any((folder / split).is_dir() for split in SPLITS)
+        subfolders = {path.name.lower(): path for path in _listing(folder) if path.is_dir()}
+        self.is_flat = subfolders.keys().isdisjoint(SPLITS)
         if self.is_flat:
             self._files = dict.fromkeys(SPLITS, _table_files(folder))
         else:
-            self._files = {split: _table_files(folder / split) for split in SPLITS}
+            self._files = {s: _table_files(subfolders.get(s, folder / s)) for s in SPLITS}
         if not any(self._files.values()):
-            formats = "CSV, Excel, Parquet or JSON"
-            raise ScrubgymError(f"the corpus {folder} holds no table: no file in it is {formats}")
+            place = "in it" if self.is_flat else "in its train/ or test/"
+            cause = f"no file {place} is CSV, Excel, Parquet or JSON"
+            if subfolders.keys() - set(SPLITS):
+                cause += ", and other subfolders are not read"
+            raise ScrubgymError(f"the corpus {folder} holds no table: {cause}")
+
+    @property
+    def paths(self) -> list[Path]:
+        """Of every file that may be a table, readable or not."""
+        return list(dict.fromkeys(file.path for files in self._files.values() for file in files))
 
     def tables(self, split: Split, rng: Random | None = None) -> Iterator[TableFile]:
         """The readable tables of a split, by name or else shuffled for a draw.
@@ -128,14 +137,18 @@ class Corpus:
         return split == "test" or all(file.digest != digest for file in self._files["test"])
 
 
-def _table_files(folder: Path) -> list[TableFile]:
+def _listing(folder: Path) -> list[Path]:
+    """Without hidden files and the lock files of spreadsheets, which are not the user's tables."""
     try:
         paths = sorted(folder.iterdir()) if folder.is_dir() else []
     except OSError as error:
         raise ScrubgymError(f"cannot read {folder}: {error.strerror}") from None
-    # Hidden files and the lock files of spreadsheets are not the user's tables.
-    named = (path for path in paths if not path.name.startswith((".", "~$")))
-    return [TableFile(p) for p in named if p.suffix.lower() in _SUFFIXES and not p.is_dir()]
+    return [path for path in paths if not path.name.startswith((".", "~$"))]
+
+
+def _table_files(folder: Path) -> list[TableFile]:
+    paths = _listing(folder)
+    return [TableFile(p) for p in paths if p.suffix.lower() in _SUFFIXES and not p.is_dir()]
 
 
 def tidy(table: Table) -> Table:

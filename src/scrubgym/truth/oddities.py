@@ -22,6 +22,7 @@ _PLACEHOLDER = re.compile(
 )
 """A word, number or day that stands for null."""
 _EXPORT_MARK = re.compile(r"""&#?\w+;|%20|_x000D_|</\w+>|<br|\\['/,rn]|[,;|]$|^['=]|^".*"$""")
+_DIGIT, _LETTER = re.compile("[0-9]"), re.compile("[A-Za-z]")
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
 _NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINES = re.compile(r"9{3,}(?:\.[09]+)?")
@@ -48,7 +49,7 @@ def oddities(column: Column) -> Indices:
     if column.counts[is_number].sum() > column.counts.sum() / 2:
         odd |= ~is_number | _odd_numbers(column, is_number)
     else:
-        odd |= _variants(column)
+        odd |= _variants(column) | _words_among_figures(column)
         if column.counts[_where(column, _is_mixed)].sum() > column.counts.sum() / 2:
             odd |= _where(column, _is_flattened)
     return np.union1d(odd_forms(column), np.flatnonzero(column.spread(odd, False)))
@@ -81,6 +82,13 @@ def _odd_numbers(column: Column, is_number: Mask) -> Mask:
     if column.counts[greatest] > 1 and _NINES.fullmatch(column.values[greatest]):
         odd[greatest] = True
     return odd
+
+
+def _words_among_figures(column: Column) -> Mask:
+    """By value: whether it has letters beside its digits, where most with digits have none."""
+    has_digits, has_letters = _where(column, _DIGIT.search), _where(column, _LETTER.search)
+    is_rare = column.counts[has_digits & has_letters].sum() < column.counts[has_digits].sum() / 2
+    return np.asarray(has_digits & has_letters & is_rare)
 
 
 def _variants(column: Column) -> Mask:

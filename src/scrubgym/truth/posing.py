@@ -22,7 +22,6 @@ from scrubgym.truth.oddities import odd_forms, oddities
 
 _ROOM_FOR_COPIES = 0.8
 """An excerpt takes at most this share of a level's rows, with or without an incident that adds."""
-_ADDS_ROWS = 0.15
 _MOST_LEFT_OUT = 0.1
 
 
@@ -40,6 +39,8 @@ class SqlLevel:
     fewest_rows: int = 30
     clean: float = 0.1
     """The share of instances that have no incident."""
+    copies: float = 0.15
+    """The chance that one incident repeats rows, even where other kinds would do."""
     plain: bool = False
     """Whether to prefer short columns, and to corrupt only those that a profile sums up."""
     hidden: bool = False
@@ -109,7 +110,7 @@ def _attempt(excerpt: MinedTable, level: SqlLevel, rng: Random) -> InjectionAtte
     across = [kind for kind in kinds if kind in ACROSS_COLUMNS or kind in AGAINST_ORDER]
     adding = [kind for kind in kinds if kind in ADDING_ROWS]
     within = [kind for kind in kinds if kind not in across and kind not in adding]
-    adds = int(bool(adding) and rng.random() < _ADDS_ROWS)
+    adds = int(bool(adding) and rng.random() < level.copies)
     stacked = rng.randint(1, 1 + wanted // 4) if level.hidden and within and wanted > 1 else 0
 
     # Relations come first, while their evidence is intact; copies last, so that they are exact.

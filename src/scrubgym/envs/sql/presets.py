@@ -26,14 +26,15 @@ from scrubgym.truth.posing import Fit, SqlLevel, best_attempt, pose
 Instance = tuple[Task, Truth]
 
 # A version of a task names its kinds, so that registering another changes no instance. A kind that
-# fits most tables has a low weight, or it would crowd out the others.
+# fits most tables has a low weight, or it would crowd out the others. Beyond the easy level, so has
+# one that a blind sweep of generic repairs would mend.
 _SHOWN_BY_A_PROFILE = {
     "affix": 0.2, "padding": 0.06, "escaping": 0.4, "case": 0.6, "decimal_mark": 0.15,
     "thousands": 0.3, "sign": 0.15, "lost_zeros": 1.0, "date_format": 1.0, "null_token": 1.0,
     "misspelt_label": 1.0, "repeated_load": 1.0,
 }  # fmt: skip
 _WITHOUT_ORDER = _SHOWN_BY_A_PROFILE | {
-    "padding": 0.03, "decimal_mark": 0.07, "thousands": 0.1, "null_token": 0.4, "wrapping": 0.12,
+    "padding": 0.02, "decimal_mark": 0.04, "thousands": 0.06, "null_token": 0.2, "wrapping": 0.12,
     "mojibake": 1.0, "misspellings": 1.0, "truncation": 1.0, "flattened_case": 0.6, "fan_out": 1.0,
     "exchanged_codes": 0.5, "stale_value": 0.5, "shifted_column": 1.0, "other_unit": 1.0,
     "offset": 2.0, "transposed_digits": 1.0, "rotated_values": 1.0, "exchanged_columns": 0.5,
@@ -42,12 +43,16 @@ _WITHOUT_ORDER = _SHOWN_BY_A_PROFILE | {
 _VALUES_TOO = (
     "An incident hits a minority of rows: a batch, a source or a period. It may change a value's "
     "form, or leave a plausible wrong value that only {} expose. The table holds the evidence to "
-    "undo each exactly; an oddity that it gives no way to correct is its own."
+    "undo each exactly; an oddity that it gives no way to correct is its own. The profile groups "
+    "values by form or by a shared word, so a small group need not be a fault. A result shows at "
+    "most 300 characters of a cell. Success is a score of 0.9 or, with no incident, no damage: "
+    "that scores 0, and any damage -1."
 )
 _LATER_DELIVERY = (
-    "Several may hit one column. Your steps are then run on a later delivery of this table alone, "
-    "which has the same incidents in other rows, with other values and _row keys. Only that is "
-    "graded, so write general repairs, by conditions on the data."
+    "\nSeveral incidents may hit one column. At the end your steps, with their temp tables and "
+    "macros, are run again on a later delivery of this table alone; one that fails there is "
+    "skipped. The same incidents hit it, by the same conditions and constants, but it has other "
+    "rows, values and _row keys. Only that is graded, so write general repairs."
 )
 
 LEVELS = {
@@ -60,6 +65,7 @@ LEVELS = {
         incidents=(2, 4),
         kinds=_WITHOUT_ORDER | {"day_month": 1.0, "year_off": 0.5},
         steps=12,
+        copies=0.08,
         note=_VALUES_TOO.format("other rows, other columns or the order of the rows"),
     ),
     "sql_hard": SqlLevel(
@@ -70,7 +76,7 @@ LEVELS = {
         steps=12,
         fewest_rows=200,
         hidden=True,
-        note=f"{_VALUES_TOO.format('other rows or other columns')} {_LATER_DELIVERY}",
+        note=_VALUES_TOO.format("other rows or other columns") + _LATER_DELIVERY,
     ),
 }
 

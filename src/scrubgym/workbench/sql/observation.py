@@ -17,7 +17,7 @@ from scrubgym.workbench.sql.profile import ColumnProfile, profile
 OUTPUT_CHARS = 4_000
 """About the most that one step shows."""
 
-_BRIEF_CHARS = 1_000
+_BRIEF_CHARS = 1_500
 _RESULTS_SHOWN = 40
 _NARROW = 4
 """Up to this many columns, the overview is as terse as it can be: small models play those tasks."""
