@@ -10,6 +10,7 @@ from random import Random
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Literal, TypeVar
 
 from scrubgym.actions import find_object, split_thinking
+from scrubgym.sql import Result
 from scrubgym.table import Cell, Table
 from scrubgym.table.column import Indices
 from scrubgym.truth.grading.score import Score, Spots
@@ -73,6 +74,17 @@ class Printout:
     text: str
     columns: Sequence[str] = ()
     rows: Sequence[Sequence[Cell]] = ()
+
+    @classmethod
+    def of(cls, result: Result) -> "Printout":
+        """A SQL statement's result as a caption and a table."""
+        if result.kind == "rows":
+            total = ("over " if result.more else "") + counted(result.row_count, "row", ",")
+            if len(result.rows) < result.row_count:
+                total = f"{len(result.rows):,} of {total}"
+            return cls(total, result.columns, result.rows)
+        cells = [(str(cell.row), cell.column, cell.old, cell.new) for cell in result.cells]
+        return cls(result.summary, ("_row", "column", "before", "after") if cells else (), cells)
 
 
 @dataclass(frozen=True)
@@ -188,7 +200,7 @@ class View(Generic[EpisodeT]):
         columns = sum(row is None for row, _ in spots)
         total = len(spots) + added_cells
         counts = {"cell": total - rows - columns, "row": rows, "column": columns}
-        amount = " and ".join(counted(n, noun, ",") for noun, n in counts.items() if n)
+        amount = ", ".join(counted(n, noun, ",") for noun, n in counts.items() if n)
         return VerdictGroup(total, amount or "0 cells", entries)
 
     def verdict_of(self, score: Score, tables: Sequence[Table] = ()) -> Verdict:

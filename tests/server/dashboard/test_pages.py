@@ -143,6 +143,9 @@ def test_a_failed_request_is_sent_again_once_and_the_pickers_stay_true(visit, ur
     expect(tab["[name=seed]"]).to_have_value("1")
     expect(tab.press("Try again")["#figures"]).to_contain_text("seed 2")
     expect(tab["[name=seed]"]).to_have_value("2")
+    tab.page.goto(f"{url}/#play?task=unheard_of")
+    expect(tab["#message"]).to_contain_text("Unknown task")
+    expect(tab.reload()["#figures"]).to_contain_text("repair_medium, seed 2")
 
 
 def test_a_plug_in_is_played_with_no_view_of_its_own_behind_a_password_prompt(browser):
@@ -187,6 +190,7 @@ def test_two_agents_are_compared_step_by_step_and_the_address_keeps_the_place(vi
     tab.press("Next step")
     model.get_by_role("link", name="Play from here").click()
     expect(tab["#response th"]).to_have_text("looked")
+    assert tab.page.evaluate("scrollY") == 0
 
 
 def test_a_run_says_how_far_it_is_and_a_training_run_sets_its_phases_side_by_side(visit, url, runs):
@@ -195,7 +199,7 @@ def test_a_run_says_how_far_it_is_and_a_training_run_sets_its_phases_side_by_sid
     expect(tab["#run-summary"]).to_contain_text("over oracle, on 1 seed")
     with FileLock(runs / "unborn/.lock"):
         tab["#run"].select_option("runs/unborn")
-        expect(tab["#run-state"]).to_contain_text("running0 of 6 episodesNothing has been")
+        expect(tab["#run-state"]).to_contain_text("running0 of 6 episodesNo episode has ended")
     tab["#run"].select_option("runs/trained")
     expect(tab["figure"]).to_contain_text("SFT step")
     assert sorted(tab.settled()["article b"].all_text_contents()) == ["GRPO", "warm-up"]
@@ -213,6 +217,9 @@ def test_a_run_shows_the_figures_and_warnings_that_the_command_prints(visit, url
         "pass@2": f"{row.pass_at[2]:.0%}",
     }.items():
         expect(tab[f"td[data-label='{label}']"].last).to_have_text(text)
+    expect(tab["article a"]).to_have_count(2)
+    # The server was not given the pair, so its episodes cannot be played on.
+    expect(tab.pick("Task", row.task)["article a"]).to_have_count(0)
 
 
 def test_deciding_one_value_keeps_the_readers_place_in_the_evidence(visit, url):

@@ -139,11 +139,13 @@ def test_a_change_stands_beside_rows_of_its_own_key(client):
     rows += [("Porto", "north")] * 3 + [("Porto", ""), ("Braga", "")]
     content = "id,town,region\n" + "".join(f"{n},{a},{b}\n" for n, (a, b) in enumerate(rows))
     shown = {
-        group["support"]: [(row["cells"][1]["text"], row["marks"]) for row in group["rows"]]
+        (group["caption"], group["support"]): [
+            (row["cells"][1]["text"], row["marks"]) for row in group["rows"]
+        ]
         for group in evidence(client, content)
     }
     assert shown == {
-        support: [(town, []), (town, ["supporting"]), (town, ["supporting"])]
+        (f'town is "{town}"', support): [(town, []), (town, ["supporting"]), (town, ["supporting"])]
         for town, support in {"Porto": 15, "Braga": 12}.items()
     }
 

@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING
 
 from scrubgym.actions import find_sql
 from scrubgym.envs.view import Controls, IncidentReport, Printout, Verdict, View
-from scrubgym.sql import Result
 from scrubgym.truth.grading.pairs import score_pair
-from scrubgym.wording import counted
 
 if TYPE_CHECKING:
     from scrubgym.envs.sql.episode import SqlEpisode  # noqa: F401
@@ -22,7 +20,7 @@ class SqlView(View["SqlEpisode"]):
         seen = self.episode.observe()
         if seen.overview:
             return [Printout("\n".join(column.render() for column in seen.overview.profiles))]
-        return [printout(result) for result in seen.results]
+        return [Printout.of(result) for result in seen.results]
 
     def verdict(self) -> Verdict:
         score, graded = self.episode.score(), self.episode.graded()
@@ -49,14 +47,3 @@ class SqlPairView(SqlView):
     def verdict(self) -> Verdict:
         episode = self.episode
         return self.verdict_of(score_pair(episode.task.table, episode.truth.clean, episode.table))
-
-
-def printout(result: Result) -> Printout:
-    """One statement's result as a caption and a table."""
-    if result.kind == "rows":
-        total = ("over " if result.more else "") + counted(result.row_count, "row", ",")
-        if len(result.rows) < result.row_count:
-            total = f"{len(result.rows):,} of {total}"
-        return Printout(total, result.columns, result.rows)
-    cells = [(str(cell.row), cell.column, cell.old, cell.new) for cell in result.cells]
-    return Printout(result.summary, ("_row", "column", "before", "after") if cells else (), cells)

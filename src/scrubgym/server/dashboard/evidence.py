@@ -13,6 +13,7 @@ from scrubgym.server.dashboard.pages import PageRow, clamp, marked_rows
 from scrubgym.table import Cell, Edit, Patch, Table
 from scrubgym.table.column import Indices
 from scrubgym.table.groups import first_alike
+from scrubgym.wording import quote
 from scrubgym.workbench import Applied
 
 _GROUPS = 8
@@ -30,7 +31,7 @@ class ChangeGroup(BaseModel):
     alone: bool = Field(
         default=False, description="Whether no other change starts from this old text."
     )
-    caption: str = ""
+    caption: str = Field(default="", description="The key, or which row is removed.")
     rows: list[PageRow]
     """The first few that change, then some that are marked `supporting`, `usual` or `kept`."""
 
@@ -109,7 +110,9 @@ class _Repair:
             stated = (c.support for c in self.finding.changes if (c.old, c.new) == (old, new))
             support = len(supporting) if self.key else next(stated, 0) or len(supporting)
         starting = sum(int(other.old.holds([old]).sum()) for other in self.patch.edits)
+        line = self.before.row(int(self.before.positions(rows[:1])[0]))
         return ChangeGroup(
+            caption=" and ".join(f"{name} is {quote(line[name])}" for name in self.key),
             column=edit.column,
             old=old,
             new=new,

@@ -13,7 +13,6 @@ from rapidfuzz.process import cdist
 
 from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.changes import row_numbers
-from scrubgym.envs.sql.view import printout
 from scrubgym.envs.view import Printout, Region
 from scrubgym.ops import Effect
 from scrubgym.ops.sql import Sql
@@ -164,7 +163,7 @@ async def preview(sender: Sender, statements: Statements) -> SqlPreview:
         if outcome.patch:
             trial = Applied(Sql(statements=statements.sql), Effect(outcome.patch))
             changes = evidence_page(table, trial, _numbers(cleaning, table), statements.offset)
-        results = [printout(result) for result in outcome.results if result.kind == "rows"]
+        results = [Printout.of(result) for result in outcome.results if result.kind == "rows"]
         if (added := outcome.patch.added) or outcome.patch.alters_columns:
             after = outcome.table
             shown = after.positions((added.ids if added else after.ids)[:_LISTED]).tolist()

@@ -11,7 +11,7 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import BaseModel, Field, ValidationError
 
 from scrubgym.actions import split_thinking
-from scrubgym.envs.registry import find_environment, presets
+from scrubgym.envs.registry import find, find_environment, presets
 from scrubgym.envs.view import View
 from scrubgym.errors import Mistake, ScrubgymError, explain
 from scrubgym.runs.curves import Entry, Panel, panels, read_logs
@@ -67,6 +67,7 @@ class ParsedReply(BaseModel):
 
 class ParsedTrace(Trace):
     readings: list[ParsedReply]
+    playable: bool = Field(description="Whether this server offers its task.")
 
 
 class _Stored(NamedTuple):
@@ -181,15 +182,29 @@ def episodes(folder: Chosen, task: str) -> list[EpisodeOutcome]:
 
 
 @router.get("/episode")
-def episode(folder: Chosen, task: str, agent: str, seed: int, sample: int = 0) -> ParsedTrace:
+def episode(
+    request: Request, folder: Chosen, task: str, agent: str, seed: int, sample: int = 0
+) -> ParsedTrace:
     """One whole trace, with each reply taken apart."""
     if (stored := _index(folder).get((task, agent, seed, sample))) is None:
         raise HTTPException(404, "the run holds no such episode")
     trace, view = trace_at(stored.path, stored.offset), View[Any]
     with suppress(ScrubgymError):  # Its environment may be a plug-in that is not installed here.
         view = find_environment(trace.env).view
-    readings = [_read(view, step) for step in trace.steps]
-    return ParsedTrace.model_validate(dict(trace) | {"agent": agent, "readings": readings})
+    parsed = {
+        "agent": agent,
+        "readings": [_read(view, step) for step in trace.steps],
+        "playable": _is_served(request, trace.task),
+    }
+    return ParsedTrace.model_validate(dict(trace) | parsed)
+
+
+def _is_served(request: Request, task: str) -> bool:
+    try:
+        find(task, request.app.state.tasks)
+    except ScrubgymError:
+        return False
+    return True
 
 
 def _read(view: type[View[Any]], step: TraceStep) -> ParsedReply:

@@ -1,7 +1,7 @@
 // The Clean view: a person's own file, and keeping the server's copy of the work in step with ours.
 
 import { writeAddress } from "./address.js";
-import { actionButton, button, byId, count, disclosure, fill, h, muted } from "./dom.js";
+import { actionButton, button, byId, count, disclosure, fill, h, muted, showTop } from "./dom.js";
 import { findings } from "./findings.js";
 import { reveal } from "./grid.js";
 import { editCell, PANES, showSqlForm } from "./panes.js";
@@ -182,7 +182,10 @@ async function look(change) {
     })));
   byId("sql-form").hidden = shown.pane !== "sql";
   fill(byId("pane"), pane);
-  if (change.pane || (shown.pane === "evidence" && "evidence" in change)) byId("desk").scrollTop = 0;
+  if (change.pane || (shown.pane === "evidence" && "evidence" in change)) {
+    byId("desk").scrollTop = 0;
+    if (getComputedStyle(byId("desk")).position !== "sticky") showTop(byId("desk"));
+  }
   if (change.rows) reveal(byId("pane"), change.rows);
 }
 

@@ -43,6 +43,11 @@ export function fill(container, ...children) {
   }
 }
 
+/** Scrolls up to an element's top, if that has gone out of sight. */
+export function showTop(element) {
+  if (element.getBoundingClientRect().top < 0) element.scrollIntoView();
+}
+
 // What is marked `data-once` ignores the second half of a double click or of a double Enter: by
 // then another finding may stand in the place of the first.
 let lastPress = {};

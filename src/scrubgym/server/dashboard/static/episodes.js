@@ -132,7 +132,7 @@ function episode(trace, wanted, fork, go, side) {
   return h("article", {},
     h("div", { class: "heading" }, h("b", {}, trace.agent), ending(trace),
       muted(`return ${signed(steps.reduce((sum, step) => sum + step.reward, 0))}`, trace.stop === "out_of_budget" && " · out of budget"),
-      h("a", { class: "buttons", href: `#play?${query({ task, seed, split, reward, content, actions })}` }, "Play from here")),
+      trace.playable && h("a", { class: "buttons", href: `#play?${query({ task, seed, split, reward, content, actions })}` }, "Play from here")),
     trace.failure && h("p", { class: "refused" }, trace.failure),
     h("div", { class: "chips" }, readings.map((reading, n) =>
       button(`${n + 1} ${label(reading).slice(0, 80)}`, () => go(n + 1), {

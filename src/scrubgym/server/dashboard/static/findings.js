@@ -1,6 +1,6 @@
 // A file's open findings, and the evidence for one of them.
 
-import { actionButton, badge, button, byId, confidence, count, h, muted, number, pager, table } from "./dom.js";
+import { actionButton, badge, button, byId, confidence, count, h, muted, number, pager, showTop, table } from "./dom.js";
 import { change, tableRow } from "./grid.js";
 
 const LISTED = 3;
@@ -49,8 +49,8 @@ export function findings({ overview, shown, decide, look, turn }) {
   };
   return [
     h("h2", {}, count(overview.total, "open finding")),
-    h("ul", { class: "list" }, overview.findings.map(item)),
-    pager(overview, "finding", turn),
+    h("ul", { class: "list", "data-key": `findings from ${overview.offset}` }, overview.findings.map(item)),
+    pager(overview, "finding", async (offset) => (await turn(offset)) && showTop(byId("findings"))),
   ];
 }
 
@@ -61,9 +61,10 @@ export function changes(evidence, turn, offer) {
     h("tr", { class: "group" }, h("td", { colspan: order.length + 1 }, h("div", { class: "heading" },
       group.column === null
         ? h("b", {}, group.caption)
-        : [h("code", {}, group.column), change(group.old, group.new), backing(group),
-          offer && group.new !== null && !group.support && muted("· no like row holds the new value")],
-      offer?.(group, at)))),
+        : h("div", {}, group.column !== columns[order[0]] && [h("code", {}, group.column), " "], change(group.old, group.new),
+          h("p", { class: "detail" }, backing(group), group.caption && ` · where ${group.caption}`,
+            offer && group.new !== null && !group.support && " · no like row holds the new value")),
+      h("span", { class: "buttons" }, offer?.(group, at))))),
     group.rows.map((row) =>
       tableRow(row, order, null, [row.number, " ", row.marks.map((mark) => badge(mark, ROLES[mark] ?? mark))])),
   ]);

@@ -5,7 +5,7 @@ import { button, count, form, h, number, pager, table } from "./dom.js";
 const LONGEST_ALIGNED = 200;
 /** Of a long stretch that both texts share, only the ends are shown. */
 const LONG_RUN = /^(.{18}).{8,}(.{18})$/su;
-const MARKS = { changed: "just changed", edited: "changed in all" };
+const MARKS = { changed: "just changed", edited: "changed so far" };
 
 /** White space that would otherwise go unseen becomes dots. */
 const visible = (text) =>
@@ -39,7 +39,9 @@ function differing(a, b) {
     else if (common(i + 1, j) >= common(i, j + 1)) i++;
     else j++;
   }
-  return flags;
+  // Unrelated texts share a letter or two by chance.
+  const shared = flags[0].filter((differs) => !differs).length;
+  return 3 * shared < Math.min(a.length, b.length) ? flags.map((side) => side.fill(true)) : flags;
 }
 
 function highlighted(characters, flags) {
@@ -104,8 +106,8 @@ export function grid(page, shown, look, pick, labels = MARKS) {
   const missing = shown.row != null && !page.rows.some((row) => row.number === shown.row);
   return [
     h("div", { class: "chips" },
-      filter("", "All rows"),
-      marked.map(([mark, rows]) => filter(mark, `${count(rows, "row")} ${labels[mark] ?? mark}`)),
+      filter("", "all rows"),
+      marked.map(([mark, rows]) => filter(mark, `${labels[mark] ?? mark} in ${count(rows, "row")}`)),
       h("span", { class: "buttons" },
         box("Search", "search", search, (text) => ({ only, search: text }), {
           type: "search", size: 12, oninput: ({ target }) => target.value || look({ only }),

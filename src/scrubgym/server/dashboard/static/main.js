@@ -27,5 +27,13 @@ byId("theme").addEventListener("click", () => {
 });
 style.colorScheme = thisBrowser.getItem("theme") ?? "";
 for (const name of Object.keys(VIEWS)) byId(`${name}-link`).href = thisTab.getItem(name) ?? `#${name}`;
-addEventListener("hashchange", show);
+// The views share one page, so the browser cannot know how far each was scrolled.
+const scrolled = new Map();
+history.scrollRestoration = "manual";
+addEventListener("hashchange", ({ oldURL, newURL }) => {
+  const changesView = byId(`${readAddress()[0]}-view`)?.hidden;
+  scrolled.set(oldURL, scrollY);
+  show();
+  if (changesView) scrollTo(0, scrolled.get(newURL) ?? 0);
+});
 show();

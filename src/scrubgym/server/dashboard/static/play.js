@@ -21,6 +21,7 @@ const attempt = attempts(byId("play-view"), {
     [awaited, typing] = [null, false];
     setPlaying(null);
     showSetup();
+    if (board) showAddress();
   },
 });
 
@@ -69,16 +70,20 @@ async function reach(destination, wanted = shown, push = false) {
   const wasInPlay = board?.state.done === false;
   board = await (await request("PUT", "board", { json: destination, values: wanted, session })).json();
   shown = wanted;
-  const { task_id: task, ...rest } = instance();
-  const actions = taken();
-  const steps = actions.length && { step: actions.length, actions: JSON.stringify(actions) };
-  writeAddress("play", { task, ...rest, content: board.content_hash.slice(0, 8), ...steps }, push);
+  showAddress(push);
   if (JSON.stringify(instance()) !== earlier) {
     showControls(board.controls, board.table.columns, send);
     if (!awaited) showSetup();
   }
   render();
   if (wasInPlay && board.state.done) byId("verdict").scrollIntoView({ block: "nearest" });
+}
+
+function showAddress(push) {
+  const { task_id: task, ...rest } = instance();
+  const actions = taken();
+  const steps = actions.length && { step: actions.length, actions: JSON.stringify(actions) };
+  writeAddress("play", { task, ...rest, content: board.content_hash.slice(0, 8), ...steps }, push);
 }
 
 /** The pickers name the episode that is shown. */

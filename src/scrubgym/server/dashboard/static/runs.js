@@ -38,17 +38,18 @@ function showNothing() {
     ", and start the server with ", h("code", {}, "scrubgym serve --runs runs"), "."));
 }
 
-function state({ state, played, planned, tables, panels, caveats }) {
-  const empty = !played && !panels.length && !Object.keys(tables).length;
-  const warning = empty
-    ? `Nothing has been recorded${state === "running" ? " yet" : ""}.`
-    : state !== "finished" && planned != null &&
-      "The run is incomplete, so agents may have played different seeds. Compare them by the paired gain.";
+function state({ state, played, planned, panels, caveats }) {
+  const evaluating = played
+    ? state !== "finished" && "The run is incomplete, so agents may have played different seeds. Compare them by the paired gain."
+    : "No episode has ended.";
+  const training = panels.length
+    ? state === "finished" && !played && "This folder holds no episodes to step through."
+    : "No phase of training has ended, so there are no curves.";
   return [
     h("p", { class: "heading", role: "status" },
       badge(STATES[state], state === "stopped" ? "stopped before its end" : state),
       planned != null ? `${number(played)} of ${count(planned, "episode")}` : "training run"),
-    [warning, ...caveats].map((text) => text && h("p", { class: "note" }, text)),
+    [planned != null ? evaluating : training, ...caveats].map((text) => text && h("p", { class: "note" }, text)),
   ];
 }
 
