@@ -163,7 +163,7 @@ class Cleaning:
         for finding in self.findings:
             if self.identity(finding) == identity:
                 return finding
-        raise ScrubgymError("that finding is no longer open")
+        raise ScrubgymError("that finding has changed or is no longer open: look at the list again")
 
     def preview(self, subject: Finding | Applied, shown: int | None = 12) -> Preview:
         """Before and after, for an open finding or a repair, with `shown` changes per column."""

@@ -1,6 +1,7 @@
 """A tab of the dashboard, worked as a person would."""
 
 import time
+from contextlib import contextmanager
 
 MARKUP = '<img src=x onerror="document.title=1">'
 
@@ -68,8 +69,13 @@ class Screen:
         """The request reaches the server, but its answer never comes back."""
         self.page.route(pattern, lambda route: (route.fetch(), route.abort()), times=1)
 
-    def hold_next_request(self, pattern):
-        """Gives a list, which then holds the request until its `continue_` is called."""
+    @contextmanager
+    def holding_next_request(self, pattern):
+        """The request goes out when the block ends."""
         held = []
         self.page.route(pattern, lambda route: held.append(route), times=1)
-        return held
+        with self.page.expect_request(pattern):
+            yield
+        while not held:
+            self.page.wait_for_timeout(10)
+        held[0].continue_()

@@ -178,9 +178,9 @@ def test_two_agents_are_compared_step_by_step_and_the_address_keeps_the_place(vi
     tab.pick("Show", "success differs")
     expect(tab["#run-episodes tbody th"]).to_have_text(list(map(str, differing)))
     tab.press(str(differing[-1]), "#run-episodes").press("Next step")
-    for again in (tab.press("Refresh"), tab.reload()):
-        expect(again["#run-steps h2"]).to_have_text(f"Seed {differing[-1]}")
-        expect(again["article >> nth=1 >> .current .wrote"]).to_have_text("submit")
+    for again in (lambda: tab.press("Refresh"), tab.reload):
+        expect(again()["#run-steps h2"]).to_have_text(f"Seed {differing[-1]}")
+        expect(tab["article >> nth=1 >> .current .wrote"]).to_have_text("submit")
     model = tab["article >> nth=1"]
     expect(model.locator(".chip")).to_have_text(["1 SELECT 1 AS looked", "2 submit"])
     expect(model.locator(".thread .wrote")).to_have_count(2)
@@ -258,8 +258,8 @@ def test_a_persons_own_repairs_go_into_the_recipe(visit, url):
     expect(tab["#pane tbody th"]).to_have_text(["42"])
     tab["#pane td >> nth=1"].click()
     tab.press("Merge spellings…")["#pane label.value"].nth(1).click()
-    tab.enter("#pane [name=into]", "Lisboa")
     tab["#pane [name=rename]"].fill("city")
+    tab.enter("#pane [name=into]", "Lisboa")
     tab.press("Set rules").press("SQL")
     tab.enter("#sql-form textarea", "UPDATE t SET team = 'blue' WHERE id = '0'", "Control+Enter")
     expect(tab["#pane td.changed"]).to_have_text("red → blue")
@@ -274,17 +274,15 @@ def test_a_persons_own_repairs_go_into_the_recipe(visit, url):
 def test_a_click_during_a_save_waits_its_turn_and_the_page_stays_where_it_is(visit, url):
     tab = cleaning(visit, url)
     tab.page.set_viewport_size({"width": 360, "height": 400})
-    held = tab.hold_next_request("**/file/decisions?*")
-    answer(tab, "Accept", "town").click()
-    answer(tab, "Reject", "note").click()
-    tab.page.evaluate("scrollTo(0, 200)")
-    held[0].continue_()
+    with tab.holding_next_request("**/file/decisions?*"):
+        answer(tab, "Accept", "town").click()
+        answer(tab, "Reject", "note").click()
+        tab.page.evaluate("scrollTo(0, 200)")
     assert tab.settled().page.evaluate("scrollY") == 200
     expect(tab.press("Decisions (2)")["#pane .badge"]).to_have_text(["rejected", "accepted"])
-    held = tab.hold_next_request("**/file/decisions?*")
-    for _ in range(2):
-        tab.button("Undo").click()
-    held[0].continue_()
+    with tab.holding_next_request("**/file/decisions?*"):
+        for _ in range(2):
+            tab.button("Undo").click()
     expect(tab.settled()["#tabs"]).to_contain_text("Decisions (0)")
 
 

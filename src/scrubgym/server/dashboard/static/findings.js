@@ -57,11 +57,12 @@ export function findings({ overview, shown, decide, look, turn }) {
 /** A page of distinct changes, each over its rows. `offer(group, at)` gives the buttons of one. */
 export function changes(evidence, turn, offer) {
   const { columns, order, groups } = evidence;
+  const mixed = groups.some(({ column }) => column !== null && column !== columns[order[0]]);
   const lines = groups.map((group, at) => [
     h("tr", { class: "group" }, h("td", { colspan: order.length + 1 }, h("div", { class: "heading" },
       group.column === null
         ? h("b", {}, group.caption)
-        : h("div", {}, group.column !== columns[order[0]] && [h("code", {}, group.column), " "], change(group.old, group.new),
+        : h("div", {}, mixed && [h("code", {}, group.column), " "], change(group.old, group.new),
           h("p", { class: "detail" }, backing(group), group.caption && ` · where ${group.caption}`,
             offer && group.new !== null && !group.support && " · no like row holds the new value")),
       h("span", { class: "buttons" }, offer?.(group, at))))),

@@ -3,6 +3,8 @@
 import { button, count, form, h, number, pager, table } from "./dom.js";
 
 const LONGEST_ALIGNED = 200;
+/** Texts that share less of the shorter one than this do so by chance, and are marked whole. */
+const LEAST_SHARED = 0.4;
 /** Of a long stretch that both texts share, only the ends are shown. */
 const LONG_RUN = /^(.{18}).{8,}(.{18})$/su;
 const MARKS = { changed: "just changed", edited: "changed so far" };
@@ -34,14 +36,13 @@ function differing(a, b) {
         a[x] === b[y] ? common(x + 1, y + 1) + 1 : Math.max(common(x + 1, y), common(x, y + 1));
     }
   }
+  if (common(start, start) / (Math.min(aEnd, bEnd) - start) < LEAST_SHARED) return flags;
   while (i < aEnd && j < bEnd) {
     if (a[i] === b[j]) match(i++, j++);
     else if (common(i + 1, j) >= common(i, j + 1)) i++;
     else j++;
   }
-  // Unrelated texts share a letter or two by chance.
-  const shared = flags[0].filter((differs) => !differs).length;
-  return 3 * shared < Math.min(a.length, b.length) ? flags.map((side) => side.fill(true)) : flags;
+  return flags;
 }
 
 function highlighted(characters, flags) {
@@ -126,8 +127,9 @@ export function reveal(container, { only, search }) {
   const frame = cell?.closest(".scroll");
   if (!frame) return;
   const [inner, outer] = [cell.getBoundingClientRect(), frame.getBoundingClientRect()];
-  if (inner.right > outer.right || inner.left < outer.left) {
-    frame.scrollLeft += Math.min(inner.right - outer.right + 60, inner.left - outer.left);
+  const left = cell.parentElement.cells[0].getBoundingClientRect().right; // The row's number stays in sight.
+  if (inner.right > outer.right || inner.left < left) {
+    frame.scrollLeft += Math.min(inner.right - outer.right + 60, inner.left - left);
   }
 }
 

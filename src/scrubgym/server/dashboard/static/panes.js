@@ -93,6 +93,10 @@ async function column({ overview, shown, read, look, decide }) {
     const made = await decide({ verb: "merge", column: name, values: [...ticked], value: into.value || null });
     if (made) look({ ticked: [], into: null });
   };
+  // The same form is shown again, so that what is typed in it outlasts other decisions.
+  const rule = overview.rules[name] ?? {};
+  const ruleKey = JSON.stringify([name, rule]);
+  if (shown.ruleKey !== ruleKey) Object.assign(shown, { ruleKey, ruleForm: ruleForm(name, rule, decide) });
   const lines = page.values.map(({ text, cells }) => row(
     h("label", { class: "check value" },
       h("input", { type: "checkbox", checked: ticked.has(text), onchange: ({ target }) => tick(text, target.checked) }), cellText(text)),
@@ -108,7 +112,7 @@ async function column({ overview, shown, read, look, decide }) {
     chosen,
     form(send, h("label", { class: "wide" }, "Merge the ticked values into", into), merge),
     h("h3", {}, "Rules"),
-    ruleForm(name, overview.rules[name] ?? {}, decide),
+    shown.ruleForm,
   ];
 }
 
