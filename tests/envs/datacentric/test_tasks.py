@@ -82,7 +82,7 @@ def test_held_out_sets_are_large_clean_balanced_and_apart(task):
     assert len(set.union(*sets)) == sum(map(len, sets))
 
 
-def test_the_cure_differs_between_seeds_and_some_instances_lack_a_fault():
+def test_the_repair_differs_between_seeds_and_some_instances_lack_a_fault():
     env, repairs, gapless = scrubgym.make("task_1_easy"), set(), 0
     for seed in range(40):
         env.reset(seed)
@@ -100,6 +100,13 @@ def test_reading_the_diagnosis_beats_the_playbook_and_chance_gets_nowhere():
     }
     assert wins["random"] <= 0.2
     assert wins["heuristic"] >= wins["playbook"] + 0.15
+
+
+def test_the_heuristic_drops_rows_only_when_adding_them_has_failed():
+    env = scrubgym.make("task_1_easy")
+    played = [[a.cure for a in play(env, s, heuristic).observation.attempts] for s in range(40)]
+    before_dropping = [set(p[: p.index("undersample")]) for p in played if "undersample" in p]
+    assert before_dropping and all({"augment", "jitter"} <= tried for tried in before_dropping)
 
 
 @pytest.mark.parametrize("task", ["task_1_easy", "task_2_medium"])

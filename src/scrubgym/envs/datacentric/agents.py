@@ -18,7 +18,8 @@ from scrubgym.envs.episode import Script
 if TYPE_CHECKING:
     from scrubgym.envs.datacentric.episode import DatacentricEpisode
 
-_BALANCING = ("augment", "undersample", "jitter")
+_BALANCING = ("augment", "jitter", "undersample")
+"""In the order in which they are tried. The last destroys rows, for which both rewards charge."""
 _STEPS_TO_RETRY = 7
 
 
@@ -71,8 +72,7 @@ def _misstep(repair: str, seen: DatacentricObservation) -> bool:
 
 def _promising(offer: Recommendation, seen: DatacentricObservation, undone: dict[str, int]) -> bool:
     if offer.cure in _BALANCING:
-        due = offer.cure == _next_balancing(undone) or offer.cure not in undone
-        return due and not seen.plan
+        return offer.cure == _next_balancing(undone) and not seen.plan
     if offer.cure == "relabel":
         return "labels" in seen.diagnosis and "cleaner" not in seen.plan
     validator_is_next = seen.plan[:1] == ("validator",) and "validator" not in seen.asked
