@@ -163,6 +163,15 @@ def test_a_column_of_names_may_bring_new_ones():
     assert not Cleaning.replayed(recipe, table(name=["Ed", "Flo"])).problems
 
 
+def test_addresses_are_no_amounts_in_new_units():
+    trees = ["Elm", "Oak", "Ash", "Fir", "Yew", "Lime", "Pine", "Plum"]
+    january, february = (
+        pl.DataFrame({"address": [f"{7 * at + 3} {tree} {way}" for at, tree in enumerate(trees)]})
+        for way in ("Street", "Road")
+    )
+    assert not Cleaning.replayed(Cleaning(january).recipe, february).problems
+
+
 def test_a_rejection_spares_its_kind_next_month(orders):
     cleaning = Cleaning(orders)
     [dates] = (finding for finding in cleaning.findings if finding.kind == "date_form")

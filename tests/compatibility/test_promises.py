@@ -84,6 +84,20 @@ def test_a_stored_recipe_gives_the_same_file(path, tmp_path):
     assert (tmp_path / "tidy.csv").read_bytes() == (path / "tidy.csv").read_bytes()
 
 
+@each("recipe-*")
+def test_a_stored_recipe_opens_whole(path):
+    stored = path / "tidy.recipe.json"
+    assert holds(Recipe.load(stored).model_dump(mode="json"), json.loads(stored.read_text()))
+
+
+@each("recipe-*/next.csv")
+def test_a_stored_recipe_does_the_same_to_a_later_file(path, tmp_path):
+    Cleaning.replayed(Recipe.load(path.with_name("tidy.recipe.json")), path).save(
+        tmp_path / "o.csv"
+    )
+    assert (tmp_path / "o.csv").read_bytes() == path.with_name("next.tidy.csv").read_bytes()
+
+
 @each("training-*")
 def test_a_stored_training_config_opens_whole(path):
     stored = tomllib.loads((path / "config.toml").read_text())

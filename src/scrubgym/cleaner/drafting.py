@@ -92,7 +92,7 @@ def _type_lines(column: Column, as_read: Column) -> Iterator[str]:
         amounts = [amount for value in sample if (amount := read_quantity(value, mark or "."))]
         if tag == "text" and all(plain_number(value) is not None for value in column.values):
             yield 'type = "text"  # codes, which a number would change'
-        elif amounts:
+        elif len({amount.unit for amount in amounts} - {""}) <= 1 and amounts:
             if tag == "text":
                 yield '# type = "number"'
             if mark == ",":
@@ -125,7 +125,7 @@ def _value_lines(column: Column, findings: list[Finding], as_read: Column) -> It
         for separator in _SEPARATORS:
             if values and all(value.count(separator) == 1 for value in values):
                 yield f'# split = {{ by = "{separator}", into = ["first part", "second part"] }}'
-    if not column.nulls.any():
+    if not (markers or column.nulls.any()):
         yield "# required = true"
 
 

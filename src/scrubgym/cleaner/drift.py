@@ -210,9 +210,9 @@ def departures(
     if profile.forms and not ruled:
         forms = _by_form(column)
         texts = forms.pop(None, [])
-        for form, values in forms.items():
-            if form not in (*profile.forms, *spared) and not rule.format:
-                yield Breach("drift", (name,), "in a new form", table.ids[column.holds(values)])
+        new = [text for form in forms.keys() - {*profile.forms, *spared} for text in forms[form]]
+        if new and not rule.format:
+            yield Breach("drift", (name,), "in a new form", table.ids[column.holds(new)])
     if profile.values is not None and not ruled and rule.holds in (None, "text", "boolean"):
         known = {normalize("NFC", value) for value in profile.values}
         if new := [text for text in texts if normalize("NFC", text) not in known]:

@@ -21,6 +21,7 @@ from scrubgym.table.texts import skeleton_of
 ValueKind = Literal["numbers", "dates", "text", "mixed"]
 
 _SAMPLED = 200
+_FEW_UNITS = 5
 _LEADING_ZERO = re.compile(r"(?m)^([-+ ($€£]*)0")
 
 
@@ -68,7 +69,12 @@ def content_of(column: Column) -> ValueKind:
     """What most of a column holds, in whatever form, judged from evenly spaced cells."""
     filled = np.flatnonzero(~column.nulls)
     cells = (column[at] or "" for at in filled[:: len(filled) // _SAMPLED + 1].tolist())
-    kinds = Counter(_content(cell.strip()) for cell in cells if not may_be_null(cell))
+    texts = [cell.strip() for cell in cells if not may_be_null(cell)]
+    # Amounts share a few units, where addresses such as `12 Elm Street` each have their own.
+    units = {amount.unit for text in texts if (amount := read_number(text))}
+    if len(units) > max(_FEW_UNITS, len(texts) / _FEW_UNITS):
+        return "mixed"
+    kinds = Counter(map(_content, texts))
     return next((kind for kind, n in kinds.items() if 3 * n > 2 * kinds.total()), "mixed")
 
 

@@ -122,8 +122,8 @@ def clean(
     if consultant:
         with working("Asking the agent") as progress:
             consultant.consult(cleaning, progress)
-        if consultant.usage and not as_json:
-            outcome.say(str(consultant.usage))
+        if consultant.usage:
+            (outcome.complain if as_json else outcome.say)(str(consultant.usage))
     if review:
         ask(cleaning)
     try:
