@@ -20,7 +20,7 @@ app = typer.Typer()
 _DIFFICULTY = "Difficulty (for every task named)"
 
 
-class Breakdown(StrEnum):
+class Grouping(StrEnum):
     KIND = "kind"
     TABLE = "table"
 
@@ -68,7 +68,7 @@ def evaluate(
     max_tokens: options.MaxTokens = None,
     extra_body: options.ExtraBody = None,
     by: Annotated[
-        list[Breakdown] | None,
+        list[Grouping] | None,
         typer.Option(help="Also print results by kind of incident, or by table. Repeatable."),
     ] = None,
     rows: Annotated[int | None, _difficulty("Rows in each instance.")] = None,
