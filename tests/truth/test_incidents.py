@@ -155,6 +155,14 @@ def test_an_incident_is_not_injected_where_the_evidence_leaves_doubt(kind, names
     assert instance([kind], mined(*names)) is None
 
 
+def test_a_stale_value_is_right_in_more_rows_than_it_is_wrong():
+    cells = {"permit": columns()["permit"], "region": [f"r{row % 30}" for row in range(ROWS)]}
+    cells["manager"] = [f"m{row % 30}" for row in range(ROWS)]
+    assert instance(["stale_value"], mine(Table.of(cells))) is None
+    cells["manager"] = [f"m{row % 3}" for row in range(ROWS)]
+    assert instance(["stale_value"], mine(Table.of(cells))) is not None
+
+
 def test_dates_are_not_displaced_in_an_unsorted_column():
     cells = {name: columns()[name] for name in ("permit", "day")}
     random.Random(0).shuffle(cells["day"])

@@ -106,12 +106,21 @@ def _break(state: InjectionState, kind: str, recode: _Recode, blames: _Blames) -
             hits = outvoted(state, keys, changed, _ODDS)
             # A repair that follows the cause through the whole scope must do no harm.
             is_whole = hits.sum() >= (0.6 if kind == "stale_value" else 1) * changed.sum()
-            if is_whole and is_evident(state, hits, FEWEST_ACROSS) and blames(dependency, hits):
+            if not is_whole or not is_evident(state, hits, FEWEST_ACROSS):
+                continue
+            if _blends(column, codes, hits) and blames(dependency, hits):
                 incident = _incident(kind, dependency, f"{scope.wording}, {name} {cause}.")
                 cells = {name: Column.encoded(column.values, codes[hits])}
                 witnesses = [dependency.key, *_second_key(state, dependency)]
                 return strike(state, incident, hits, cells, witnesses)
     return Damage()
+
+
+def _blends(column: Column, codes: Indices, hits: Mask) -> bool:
+    """Whether the values written are right in more rows than they are wrong. Otherwise a count of
+    the column's values would find the cells, with no need for the key."""
+    rightly = np.isin(column.codes[~hits], codes[hits]).sum()
+    return bool(rightly > hits.sum())
 
 
 def _incident(kind: str, dependency: MinedDependency, description: str) -> Incident:
