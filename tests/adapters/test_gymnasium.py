@@ -40,3 +40,12 @@ def test_a_vector_of_environments_plays_as_each_does_alone(mode, task):
         assert list(rewards) == [step.reward for step in steps]
     finally:
         vector.close()
+
+
+@pytest.mark.parametrize("actions", [("SELECT 1", "submit"), ("submit", "SELECT 1")])
+def test_a_vector_holds_one_episode_that_begins_beside_one_that_goes_on(actions):
+    vector = gymnasium.make_vec(ID, 2, vectorization_mode="sync", task="sql_easy")
+    vector.reset(seed=4)
+    vector.step(actions)
+    *_, info = vector.step(("SELECT 2", "SELECT 2"))
+    assert list(info["observation"]["_overview"]) == [action == "submit" for action in actions]

@@ -5,6 +5,7 @@ import string
 from collections.abc import Sequence
 from typing import Any
 
+from scrubgym.envs.environment import Step
 from scrubgym.envs.registry import make
 from scrubgym.errors import ScrubgymError, missing_extra
 from scrubgym.seeds import Split
@@ -93,12 +94,12 @@ class TextEnv(gymnasium.Env[str, str]):
         super().reset(seed=seed)
         chosen = int(self.np_random.integers(2**31)) if seed is None else seed
         step = self._env.reset(chosen, (options or {}).get("split", self._split))
-        return step.text, {"observation": step.observation.model_dump(mode="json")}
+        return step.text, {"observation": _fields(step)}
 
     def step(self, action: str) -> tuple[str, float, bool, bool, dict[str, Any]]:
         step = self._env.step(action)
         info = {
-            "observation": step.observation.model_dump(mode="json"),
+            "observation": _fields(step),
             "components": dict(step.components),
             "stop": step.stop,
             "is_success": step.success,
@@ -107,6 +108,12 @@ class TextEnv(gymnasium.Env[str, str]):
 
     def close(self) -> None:
         self._env.close()
+
+
+def _fields(step: Step) -> dict[str, Any]:
+    """Without the null ones: a vector environment can mask a key, but cannot batch None."""
+    fields = step.observation.model_dump(mode="json")
+    return {name: value for name, value in fields.items() if value is not None}
 
 
 gymnasium.register("scrubgym/Text-v0", entry_point=f"{__name__}:TextEnv")
