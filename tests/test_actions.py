@@ -114,6 +114,8 @@ def test_a_sentence_about_a_command_is_not_the_command(reply):
         tool_call_text("reject", '{"number": 1}'),
         tool_call_text("run", '{"command": "reject 1"}'),
         tool_call_text("act", '{"message": "reject 1"}'),
+        tool_call_text("act", '{"action": {"message": "reject 1"}}'),
+        json.dumps({"name": "reject", "arguments": '{"number": 1}'}),
     ],
 )
 def test_the_command_is_the_one_that_the_reply_means(reply):
@@ -122,7 +124,13 @@ def test_the_command_is_the_one_that_the_reply_means(reply):
 
 @pytest.mark.parametrize(
     ("name", "arguments"),
-    [("fill", '{"column": "a"}'), ("act", '{"action_type": "fill", "column": "a"}')],
+    [
+        ("fill", '{"column": "a"}'),
+        ("fill", json.dumps('{"column": "a"}')),
+        ("act", '{"action_type": "fill", "column": "a"}'),
+        ("act", '{"action": {"action_type": "fill", "column": "a"}}'),
+        ("act", json.dumps({"action": '{"action_type": "fill", "column": "a"}'})),
+    ],
 )
 def test_a_tool_call_is_a_json_action(name, arguments):
     found = find_object(tool_call_text(name, arguments), "action_type")

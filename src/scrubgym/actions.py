@@ -92,6 +92,8 @@ def find_object(reply: str, key: str) -> dict[str, Any] | None:
             found = candidate
         elif key in (arguments := _arguments(candidate)):
             found = arguments
+        elif len(arguments) == 1 and (text := _action_text(arguments)):
+            found = find_object(text, key) or {key: text}
         else:
             found = {key: candidate["name"], **arguments}
     return found
@@ -215,7 +217,20 @@ def _objects(answer: str, key: str) -> Iterator[tuple[int, int, dict[str, Any]]]
 
 
 def _arguments(call: dict[str, Any]) -> dict[str, Any]:
-    return call["arguments"] if isinstance(call["arguments"], dict) else {}
+    """A tool call's arguments by name. They may come as JSON text, or inside one named `action`."""
+    given = call["arguments"]
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
+            given = json.loads(given)
+    if not isinstance(given, dict):
+        return {} if given in (None, "", []) else {"arguments": given}
+    return given["action"] if isinstance(given.get("action"), dict) else given
+
+
+def _action_text(arguments: dict[str, Any]) -> str | None:
+    """The argument that is the whole action, if there is one."""
+    given = map(arguments.get, _ACTION_PARAMETERS)
+    return next((value for value in given if isinstance(value, str)), None)
 
 
 def _message(candidate: dict[str, Any]) -> str:
@@ -223,9 +238,8 @@ def _message(candidate: dict[str, Any]) -> str:
     if "message" in candidate:
         return candidate["message"] if isinstance(candidate["message"], str) else ""
     arguments = _arguments(candidate)
-    for name in _ACTION_PARAMETERS:
-        if isinstance(arguments.get(name), str):
-            return str(arguments[name])
+    if (text := _action_text(arguments)) is not None:
+        return text
     values = (json.dumps(value, ensure_ascii=False) for value in arguments.values())
     return " ".join([str(candidate["name"]), *values])
 

@@ -25,9 +25,10 @@ MAX_VALUE_CHARS = 200
 PREVIEW_ROWS = 5
 _INSTANCES_KEPT = 64
 _SELECTOR = re.compile(
-    r"(?<![a-z])(col|column|field|attribute|row|record|index|indices|cell|target|subset|key|"
-    r"condition|where|filter|only|except|exclude)s?(?![a-z])"
+    r"(?<![a-z])(col|column|field|attribute|feature|variable|row|record|index|indices|cell|target|"
+    r"subset|key|select|selector|condition|where|filter|only|except|exclude)(name|id)?s?(?![a-z])"
 )
+_ARGUMENTS = ("params", "parameters", "args", "arguments", "options")
 
 
 def _short(value: Scalar) -> Scalar:
@@ -56,11 +57,12 @@ class JsonAction(BaseModel):
         if not isinstance(sent, dict) or sent.get("action_type") in cls.idle_types:
             return sent
         keys = [key for key in sent if key not in cls.model_fields and _is_given(sent[key])]
-        for name, inner in sent.items():
-            if name in ("params", "parameters", "args", "arguments") and isinstance(inner, dict):
+        for name in _ARGUMENTS:
+            if isinstance(inner := sent.get(name), dict):
                 keys += [f"{name}.{key}" for key in inner if _is_given(inner[key])]
         for key in keys:
-            if _SELECTOR.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()):
+            unnamed = key in _ARGUMENTS and not isinstance(sent[key], dict)
+            if unnamed or _SELECTOR.search(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower()):
                 known = ", ".join(cls.model_fields)
                 raise ValueError(f"there is no key {key[:40]!r}; the keys are {known}")
         return sent
