@@ -1,8 +1,9 @@
 import pytest
 
 import scrubgym
+from scrubgym.client.wire import Reset
 from scrubgym.envs.environment import OutOfTurn
-from scrubgym.envs.registry import find
+from scrubgym.envs.registry import Source, find
 from scrubgym.errors import ScrubgymError
 
 
@@ -36,6 +37,20 @@ def test_the_id_of_a_varied_task_gives_that_task(parameters):
     assert again.reset(seed=1).text == varied.reset(seed=1).text
     assert again.identity == varied.identity
     assert find(varied.preset.id).id == varied.preset.id != "repair_easy"
+
+
+def test_a_whole_number_names_one_task_however_it_is_written():
+    on_the_wire = find("sql_easy", parameters=Reset.read({"clean": 0}).difficulty)
+    assert on_the_wire.id == find("sql_easy,clean=0.0").id == "sql_easy,clean=0"
+
+
+def test_the_hash_of_a_corpus_changes_when_a_table_moves_to_the_other_split(tmp_path):
+    for name in ("train/a.csv", "train/b.csv", "test/c.csv"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(name)
+    before = Source(corpus=tmp_path).digest()
+    (tmp_path / "train/b.csv").rename(tmp_path / "test/b.csv")
+    assert Source(corpus=tmp_path).digest() != before
 
 
 def test_a_step_before_reset_or_after_the_end_is_the_callers_mistake():

@@ -114,7 +114,11 @@ def varied(preset: Preset, parameters: Mapping[str, Any]) -> Preset:
             f"{preset.id} takes no difficulty parameter, such as {min(parameters)[:60]}; "
             "those vary a level of sql, or a level of repair on generated tables or a corpus"
         )
-    return replace(preset.vary(**parameters), held_out=preset.held_out)
+    # They become part of the id, and so of its seeds: `clean=0.0` must be the task `clean=0`.
+    whole = {
+        key: int(x) for key, x in parameters.items() if isinstance(x, float) and x.is_integer()
+    }
+    return replace(preset.vary(**{**parameters, **whole}), held_out=preset.held_out)
 
 
 def environment_of(task: str) -> str:
@@ -178,7 +182,9 @@ class Source:
                 if path.is_file():
                     with path.open("rb") as file:
                         content = hashlib.file_digest(file, "blake2b").digest()
-                    digest.update(os.fsencode(path.name) + content)
+                    # In a corpus, the subfolder tells the split.
+                    name = path.relative_to(self.corpus or path.parent)
+                    digest.update(os.fsencode(name) + content)
         return digest.hexdigest()
 
     def _on_data(self, task: str | None) -> Preset:
