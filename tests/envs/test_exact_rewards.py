@@ -6,6 +6,7 @@ import random
 import pytest
 
 import scrubgym
+from scrubgym.runs.rollout import follow
 
 RELEASED = {
     "null_hunter": "d1ac22c3f5fe5d3e",
@@ -26,3 +27,9 @@ def test_the_playbook_earns_exactly_what_it_did(task):
             figures.append(step.reward)
         figures.append(step.metrics.get("score"))
     assert hashlib.blake2b(repr(figures).encode(), digest_size=8).hexdigest() == RELEASED[task]
+
+
+def test_a_trace_returns_exactly_what_its_episode_paid():
+    env = scrubgym.make("master_audit")
+    trace = follow(env, env.preset.episode.probes["stall"], "stall", 0)
+    assert trace.total_reward == env.episode.total_reward

@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from scrubgym.agents.conversation import Conversation, Exchange, FinishReason, Message, Reply
 from scrubgym.envs.environment import Identity, Stop
+from scrubgym.envs.episode import add_up
 from scrubgym.envs.registry import find_environment
 from scrubgym.errors import ScrubgymError, explain
 
@@ -68,7 +69,7 @@ class Trace(Identity):
 
     @property
     def total_reward(self) -> float:
-        return sum(step.reward for step in self.steps)
+        return add_up(step.reward for step in self.steps)
 
     def decisions(self) -> Iterator[tuple[Observed, TraceStep]]:
         """Each step with the observation from which it was chosen."""
