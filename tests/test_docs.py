@@ -49,6 +49,18 @@ def test_the_python_runs(page, run):
     assert result.returncode == 0, result.stderr
 
 
+def test_the_example_environment_is_evaluated_once_it_is_installed(cli, tmp_path):
+    source = "\n".join(blocks(ROOT / "docs/extending.md", "python"))
+    # Without its last line, the audit.
+    (tmp_path / "copies.py").write_text(source.rpartition("assert")[0] + "PRESETS = [preset]")
+    (info := tmp_path / "copies-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: copies\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[scrubgym.environments]\ncopies = copies:PRESETS\n")
+    tasks = ("--task", "null_hunter", "--task", "one_copy")
+    result = cli("eval", *tasks, "--episodes", 1, env={"PYTHONPATH": str(tmp_path)}, cwd=tmp_path)
+    assert re.findall(r"one_copy +(\w+)", result.stdout) == ["heuristic", "oracle"], result.stderr
+
+
 @pages_with("console")
 def test_the_commands_run_and_print_what_is_shown(page, run):
     for block in blocks(page, "console"):
