@@ -84,14 +84,20 @@ def test_end_follows_a_server_that_is_not_there(infer):
     assert (url in run.stderr, run.returncode) == (True, 1)
 
 
-def test_it_plays_a_pair_that_only_the_server_has(infer, tmp_path):
+def test_it_plays_data_that_only_the_server_has(infer, tmp_path):
     (pair := tmp_path / "towns").mkdir()
     (pair / "dirty.csv").write_text("id,town\n1,Lisbno\n2,Porto\n")
     (pair / "clean.csv").write_text("id,town\n1,Lisbon\n2,Porto\n")
-    with serving("--pair", pair) as url, endpoint("set 0 town Lisbon", "submit") as served:
-        lines = infer(served.env | {"ENV_URL": url}, "--task", "towns").stdout.splitlines()
+    (table := tmp_path / "roads.csv").write_text(
+        "n,to\n" + "".join(f"{n},Faro\n" for n in range(40))
+    )
+    replies = ("set 0 town Lisbon", "submit", "submit")
+    with serving("--pair", pair, "--table", table) as url, endpoint(*replies) as served:
+        run = infer(served.env | {"ENV_URL": url}, "--task", "towns", "--task", "roads")
+    lines = run.stdout.splitlines()
     assert lines[0] == "[START] task=towns env=repair model=scripted"
-    assert lines[-1].startswith("[END] success=true steps=2 ")
+    assert lines[3].startswith("[END] success=true steps=2 ")
+    assert re.findall(r"warning: (\w+): .* not held out", run.stderr) == ["roads"]
 
 
 def test_a_command_is_logged_as_the_message_of_its_action(infer):

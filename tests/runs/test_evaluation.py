@@ -104,6 +104,16 @@ def test_a_run_does_not_resume_once_any_row_of_its_table_has_changed(tmp_path):
         evaluate(plan, tmp_path / "run")
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["eval --episodes 1 --agent playbook", "audit --seeds 1 --search 0", "play --split test"],
+)
+def test_a_result_on_one_table_is_said_not_to_be_held_out(command, tmp_path, cli):
+    towns(tmp_path / "towns.csv", 40)
+    result = cli(*command.split(), "--table", "towns.csv", cwd=tmp_path, input="submit")
+    assert "not held out; --corpus splits by table" in result.stderr
+
+
 def test_a_changed_clean_table_refuses_the_old_run_and_scores_a_new_one(tmp_path):
     plan = Plan(sources=(Source(pair=tmp_path),), agents=("heuristic",))
     towns(tmp_path / "dirty.csv", 40, "LISBON")

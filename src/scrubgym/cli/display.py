@@ -1,4 +1,4 @@
-"""Tables on standard output, and progress on standard error. No text is read as markup."""
+"""Tables on standard output; progress and warnings on standard error. No text is markup."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -29,6 +29,10 @@ def print_records(records: Sequence[Mapping[str, str]]) -> None:
     keys = dict.fromkeys(key for record in records for key in record)
     header = [key for key in keys if any(record.get(key) for record in records)]
     print_table(header, ([record.get(key, "") for key in header] for record in records))
+
+
+def warn(message: str) -> None:
+    print(f"scrubgym: warning: {printable(message)}", file=sys.stderr)
 
 
 @contextmanager

@@ -75,6 +75,7 @@ class Listing(BaseModel):
     max_steps: int
     version: int
     rewards: tuple[str, ...] = Field(description="The first is the default.")
+    held_out: bool = Field(True, description="False where test and train draw on the same rows.")
 
 
 class WireIdentity(Identity):

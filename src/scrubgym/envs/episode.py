@@ -178,4 +178,5 @@ class Preset:
             "max_steps": self.max_steps,
             "rewards": list(self.episode.rewards),
             "description": self.description,
+            "held_out": self.held_out,
         }

@@ -28,7 +28,8 @@ def audit(
 ) -> None:
     """Check that tasks are solvable, repeatable and cannot be gamed. Exits 1 if one fails."""
     import scrubgym
-    from scrubgym.cli.display import progress_bar
+    from scrubgym.cli.display import progress_bar, warn
+    from scrubgym.envs.registry import NOT_HELD_OUT
 
     presets = [source.preset() for source in options.sources(tasks, pairs, tables, target, corpus)]
     reports = []
@@ -40,6 +41,9 @@ def audit(
         print(json.dumps([report.model_dump() for report in reports], indent=2))
     else:
         _print(reports)
+    for preset in presets:
+        if not preset.held_out:
+            warn(f"{preset.id}: {NOT_HELD_OUT}")
     if not all(report.passed for report in reports):
         raise typer.Exit(1)
 

@@ -84,7 +84,7 @@ def evaluate(
     from pydantic import ValidationError
 
     from scrubgym.cli import scoreboard
-    from scrubgym.cli.display import progress_bar
+    from scrubgym.cli.display import progress_bar, warn
     from scrubgym.envs.registry import join_id, presets
     from scrubgym.runs import evaluation, roster
     from scrubgym.runs.plan import Plan
@@ -129,7 +129,7 @@ def evaluate(
         for breakdown in dict.fromkeys(by or ()):
             scoreboard.print_breakdown(results, breakdown.value)
     for caveat in caveats(results, presets()):
-        print(f"scrubgym: warning: {printable(caveat)}", file=sys.stderr)
+        warn(caveat)
     print(f"Run folder: {out}", file=sys.stderr)
     if errored := [row for row in results if row.errored]:
         print(

@@ -74,11 +74,14 @@ def _locate(
     task: str, reward: str | None, corpus: Path | None, url: str | None, token: str | None
 ) -> tuple[str, Callable[[], AbstractContextManager["Playable"]]]:
     """The name of the task's environment, and how to open it: on the server, if there is one."""
+    from scrubgym.cli.display import warn
     from scrubgym.client import connect
-    from scrubgym.envs.registry import make, presets
+    from scrubgym.envs.registry import NOT_HELD_OUT, make, presets
 
     if url and task not in presets():  # A server may offer its owner's pairs and tables.
         with connect(url, task, reward, token) as remote:
+            if not remote.listing.held_out:
+                warn(f"{task}: {NOT_HELD_OUT}")
             return remote.listing.env, partial(connect, url, task, reward, token)
     env = make(task, reward=reward, corpus=corpus)
     begin = partial(connect, url, task, reward, token) if url else lambda: env

@@ -37,6 +37,7 @@ def play(
 ) -> None:
     """Watch an agent play one episode, or play it yourself."""
     from scrubgym.agents.base import Reply
+    from scrubgym.cli.display import warn
     from scrubgym.envs.registry import NOT_HELD_OUT, make
     from scrubgym.runs.rollout import Rollout
     from scrubgym.runs.roster import ORACLE, load_agent
@@ -55,7 +56,7 @@ def play(
             replies = iter(lambda: player.act([episode.turn()])[0], None)
         _say(f"{env.preset.id}, seed {episode.identity.seed}, {env.reward} reward")
         if split == options.SplitName.TEST and not env.preset.held_out:
-            print(f"scrubgym: warning: {printable(env.preset.id)}: {NOT_HELD_OUT}", file=sys.stderr)
+            warn(f"{env.preset.id}: {NOT_HELD_OUT}")
         if not agent:
             print(env.instructions)
         _show(episode, replies, echo=bool(agent) or not sys.stdin.isatty())
@@ -64,6 +65,7 @@ def play(
 def _show(episode: "Rollout", replies: Iterator["Reply"], echo: bool) -> None:
     """Plays the replies, and prints what each leads to."""
     from scrubgym.agents.conversation import describe_incomplete
+    from scrubgym.cli.display import warn
 
     _say(f"\n{episode.last.text}")
     for reply in replies:
@@ -80,7 +82,7 @@ def _show(episode: "Rollout", replies: Iterator["Reply"], echo: bool) -> None:
             figures = "".join(f", {name} {value:.3g}" for name, value in trace.metrics.items())
             _say(f"\n{trace.stop}: {verdict}, return {trace.total_reward:.3f}{figures}")
             if counts := trace.incomplete_replies():
-                print(f"scrubgym: warning: {describe_incomplete(counts)}", file=sys.stderr)
+                warn(describe_incomplete(counts))
             return
     print("\nleft before the end")
 

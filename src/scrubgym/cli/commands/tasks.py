@@ -1,14 +1,12 @@
 """`scrubgym tasks`."""
 
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
 import typer
 
 from scrubgym.cli import options
-from scrubgym.wording import printable
 
 app = typer.Typer()
 
@@ -18,7 +16,7 @@ def tasks(
     as_json: options.Json = False, corpus: options.Corpus = None, named: options.Tasks = None
 ) -> None:
     """List the tasks. With a corpus, say how many of its tables can pose each level."""
-    from scrubgym.cli.display import print_table
+    from scrubgym.cli.display import print_table, warn
 
     listed = []
     unreadable: dict[str, str] = {}
@@ -34,7 +32,7 @@ def tasks(
         header = [*fields, *(f"{split} tables" for split in splits)]
         print_table(header, ([*(str(t[f]) for f in fields), *_counts(t)] for t in listed))
     for name, cause in unreadable.items():
-        print(printable(f"scrubgym: warning: {name} is passed over: {cause}"), file=sys.stderr)
+        warn(f"{name} is passed over: {cause}")
 
 
 def _coverage(task: str, corpus: Path, unreadable: dict[str, str]) -> dict[str, dict[str, int]]:

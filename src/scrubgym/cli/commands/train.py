@@ -6,7 +6,6 @@ import typer
 
 from scrubgym.cli.options import Corpus, Target
 from scrubgym.errors import missing_extra
-from scrubgym.wording import printable
 
 app = typer.Typer()
 
@@ -61,7 +60,7 @@ def train(
     ] = None,
 ) -> None:
     """Teach a language model an environment: a warm-up, then GRPO, then the evaluation."""
-    from scrubgym.cli.display import progress_bar
+    from scrubgym.cli.display import progress_bar, warn
     from scrubgym.cli.scoreboard import print_rows
     from scrubgym.envs.registry import presets
     from scrubgym.runs.summary import caveats
@@ -94,5 +93,5 @@ def train(
         print_rows([row for row in rows if len(config.tasks) > 1 or row.task != POOLED])
     shown = [row for rows in comparison.rows.values() for row in rows if row.task != POOLED]
     for caveat in dict.fromkeys(caveats(shown, presets())):
-        print(f"scrubgym: warning: {printable(caveat)}", file=sys.stderr)
+        warn(caveat)
     print(f"Trained agent: hf:{out / 'adapter'}")
