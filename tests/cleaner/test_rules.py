@@ -10,6 +10,7 @@ import pytest
 from scrubgym.cleaner import Cleaning, RulesBroken
 from scrubgym.errors import ScrubgymError
 from scrubgym.table import Rules
+from tests.files.making import opened, workbook
 
 
 def cleaned(columns, rules, level="safe", **options):
@@ -298,3 +299,17 @@ def test_a_users_rules_are_rules_and_come_back_as_they_were_declared():
     rules = cleaned({"x": ["2021-01-01"], "n": ["1"]}, declared).rules
     assert isinstance(rules, Rules) and rules.of("x").min is None
     assert rules.model_dump(mode="json", exclude_defaults=True) == declared
+
+
+def test_a_workbook_shows_a_format_in_every_cell_and_keeps_its_formulas_results(tmp_path):
+    day = (dt.datetime(2025, 1, 3), "dd/mm/yy")
+    rows = [["day", "n"], [day, 1.25], ["March 24, 2025", 2.5], [day, 3]]
+    path = tmp_path / "in.xlsx"
+    path.write_bytes(workbook(lambda _, __, b: b.write("A1", "=a!B3", None, 2.5), a=rows, b=[]))
+    rules = {"columns": {"day": {"format": "%Y-%m-%d"}, "n": {"format": "0.00"}}}
+    sheet, other = opened(
+        Cleaning(path, rules=rules).save(tmp_path / "out.xlsx")[0].read_bytes(), data_only=True
+    )
+    assert [cell.value for cell in sheet[3]] == [dt.datetime(2025, 3, 24), 2.5]
+    shown = {cell.number_format.replace("\\", "") for row in sheet[2:4] for cell in row}
+    assert shown == {"yyyy-mm-dd", "0.00"} and other["A1"].value == 2.5

@@ -1,7 +1,9 @@
 """Reading workbooks, and writing new ones."""
 
 import datetime as dt
+import io
 
+import openpyxl
 import pytest
 
 from scrubgym.errors import ScrubgymError
@@ -141,3 +143,11 @@ def test_a_sheet_with_prefixes_and_no_addresses_is_read_and_edited(read, write):
 def test_what_is_no_readable_workbook_is_called_what_it_is(read, name, content, cause):
     with pytest.raises(ScrubgymError, match=cause):
         read(content, name)
+
+
+def test_text_that_looks_like_an_escape_stays_whichever_program_saved_it(read):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    book.active.append(["First_x0020_Name"])  # Unlike Excel, openpyxl stores it as it is.
+    book.save(content)
+    for saved in (content.getvalue(), workbook(s=[["First_x0020_Name"]])):
+        assert read(saved, "in.xlsx").headers == ("First_x0020_Name",)

@@ -6,6 +6,8 @@ from inspect import cleandoc
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from scrubgym.cleaner import Cleaning
 from scrubgym.cleaner.agent import carry_out
 from scrubgym.cleaner.levels import Level
@@ -13,7 +15,7 @@ from scrubgym.cleaner.outputs import Outputs
 from scrubgym.cleaner.sql import GUIDANCE, SqlSession
 from scrubgym.envs.environment import Environment
 from scrubgym.envs.registry import environment_of, make, presets
-from scrubgym.errors import ScrubgymError, missing_extra
+from scrubgym.errors import ScrubgymError, invalid, missing_extra
 from scrubgym.files import ReadSettings
 from scrubgym.seeds import Split
 from scrubgym.wording import listed
@@ -97,7 +99,10 @@ class Tools:
         `read` settles an ambiguous file, such as {"sheet": "2024"} or {"separator": ";"}. `keep`
         names columns that nothing may change. Unsaved work on another file is dropped.
         """
-        settings = ReadSettings.model_validate(read or {})
+        try:
+            settings = ReadSettings.model_validate(read or {})
+        except ValidationError as error:
+            raise invalid(error) from None
         # Opening a FIFO or a device could block for ever.
         if (source := self._inside(path)).exists() and not source.is_file():
             raise ScrubgymError(f"{path} is not a regular file")

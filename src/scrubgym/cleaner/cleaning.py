@@ -14,9 +14,10 @@ import polars as pl
 from pydantic import ValidationError
 
 from scrubgym.cleaner import levels
+from scrubgym.cleaner.bench import FileBench, Precedent
 from scrubgym.cleaner.changes import cells_changed, change_log, origins_of, write_change_log
-from scrubgym.cleaner.drift import cell_type, evident_type
-from scrubgym.cleaner.history import FileBench, Kinds, Precedent
+from scrubgym.cleaner.conversion import cell_type
+from scrubgym.cleaner.habits import evident_type
 from scrubgym.cleaner.outputs import Outputs
 from scrubgym.cleaner.preview import Preview, preview
 from scrubgym.cleaner.problems import Problem, RulesBroken
@@ -66,7 +67,7 @@ class Cleaning:
         `only` and `skip` name kinds of finding. With `typed`, a frame or a typed format gets each
         column in its declared or evident type.
         """
-        (declared, remarks), kinds = load_rules(rules), Kinds.named(only, skip)
+        (declared, remarks), kinds = load_rules(rules), levels.Kinds.named(only, skip)
         try:
             self._settings = ReadSettings(**read)
         except ValidationError as error:

@@ -9,12 +9,15 @@ from decimal import Decimal
 from scrubgym.cleaner.habits import (
     FileFacts,
     Habits,
+    by_skeleton,
+    evident_type,
     habits_of,
     number_evidence,
     proven_mark,
 )
+from scrubgym.cleaner.rules import FileColumnRule
 from scrubgym.ops.dates import reformatted
-from scrubgym.table import Column
+from scrubgym.table import Column, Tag
 from scrubgym.table.dates import (
     ISO,
     Moment,
@@ -37,7 +40,7 @@ from scrubgym.table.numbers import (
     read_number,
     read_quantity,
 )
-from scrubgym.table.rules import DateOrder
+from scrubgym.table.rules import CellType, DateOrder
 
 _WEEKDAY = re.compile(r"(?i)^\s*(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? ")
 _SAMPLED = 200
@@ -197,3 +200,27 @@ class Numbers:
 
     def _read(self, value: str, mark: DecimalMark) -> Amount | None:
         return read_quantity(value, mark) or read_number(value, "," if mark == "." else ".")
+
+
+def cell_type(
+    column: Column, rule: FileColumnRule, evident: Tag, name: str, file: FileFacts
+) -> CellType:
+    """A column's declared type or else its evident one, and how its cells are to be read."""
+    if rule.format and rule.holds == "date":
+        return CellType("date", form_order(rule.format))
+    if rule.format and (form := NumberFormat.parse(rule.format)):
+        implied: Tag = "text" if form.digits > 1 else "number" if form.places else "integer"
+        return CellType(rule.type or implied, decimal=form.decimal)
+    tag, own, habits = rule.holds or evident, habits_of(column), file.habits.get(name, Habits())
+    if tag == "integer" and not rule.type and evident_type(column) == "number":
+        tag = "number"
+    orders = {*(own.date_orders or habits.date_orders).values()}
+    order = rule.date_order or (orders.pop() if len(orders) == 1 else None)
+    mark: DecimalMark | None = rule.decimal or own.decimal or habits.decimal or file.decimal
+    if (
+        tag in ("integer", "number")
+        and not mark
+        and any(map(is_ambiguous_number, by_skeleton(column)))
+    ):
+        return CellType("text")
+    return CellType(tag, order, mark or ".")

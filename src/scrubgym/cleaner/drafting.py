@@ -8,8 +8,8 @@ from datetime import date
 import numpy as np
 
 from scrubgym.cleaner.cleaning import Cleaning
-from scrubgym.cleaner.drift import evident_type, profile_of
-from scrubgym.cleaner.habits import content_of, habits_of
+from scrubgym.cleaner.drift import profile_of
+from scrubgym.cleaner.habits import content_of, evident_type, habits_of
 from scrubgym.detect import Finding, Kind
 from scrubgym.table import Column
 from scrubgym.table.dates import date_order, is_ambiguous_date, read_date

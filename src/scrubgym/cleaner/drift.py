@@ -1,7 +1,6 @@
 """What a cleaned column holds, and how a later file's differs from that."""
 
 import math
-import re
 from collections.abc import Collection, Iterator
 from unicodedata import normalize
 
@@ -9,39 +8,30 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from scrubgym.cleaner.habits import (
-    FileFacts,
     Habits,
+    by_skeleton,
     content_of,
+    evident_type,
     habits_of,
     skeletons,
+    value_form,
 )
 from scrubgym.cleaner.problems import REPEATS, Breach
-from scrubgym.cleaner.rejections import value_form
 from scrubgym.cleaner.rules import FileColumnRule
-from scrubgym.table import Column, Table, Tag, per_column
+from scrubgym.table import Column, Table, Tag
 from scrubgym.table.column import Floats
-from scrubgym.table.dates import date_order, form_order, read_date
 from scrubgym.table.groups import repeats
-from scrubgym.table.notation import NumberFormat
 from scrubgym.table.numbers import (
-    DecimalMark,
-    is_ambiguous_number,
     numbers,
-    plain_number,
     read_number,
     read_quantity,
 )
-from scrubgym.table.rules import CellType
 
 _MOST_VALUES = 100
 _FEW_VALUES = 12
 _SAMPLED = 500
 _FEWEST = 8
 _OTHER_SCALE = 10
-_SIGNED_EXPONENT = re.compile(r"[eE][-+]")
-_ZERO_LED = re.compile(r"-?0[0-9]")
-_LONGEST_INTEGER = 15
-"""A spreadsheet keeps no more digits, and a longer run of them is nearly always a code."""
 
 
 class DriftProfile(BaseModel):
@@ -63,21 +53,11 @@ class DriftProfile(BaseModel):
     """Whether it was a running number or code, and so a key although none was declared."""
 
 
-@per_column
-def _by_skeleton(column: Column) -> dict[str, list[str]]:
-    """The values by their pattern, so that one of each is read in place of all."""
-    shapes = skeletons(column)
-    groups: list[list[str]] = [[] for _ in shapes.values]
-    for code, value in zip(shapes.codes.tolist(), column.values, strict=True):
-        groups[code].append(value)
-    return dict(zip(shapes.values, groups, strict=True))
-
-
 def _by_form(column: Column) -> dict[str | None, list[str]]:
     """The values by their form as dates or numbers, with None for other texts."""
     groups: dict[str | None, list[str]] = {}
     mark = habits_of(column).decimal
-    for skeleton, values in _by_skeleton(column).items():
+    for skeleton, values in by_skeleton(column).items():
         form = next(filter(None, map(value_form, values[:3])), None)
         # Whether a number is grouped or has decimals follows from its size, so it is no new form.
         if amount := read_quantity(skeleton, mark or "."):
@@ -87,61 +67,6 @@ def _by_form(column: Column) -> dict[str | None, list[str]]:
                 form = f"numbers like {amount.prefix}9{amount.suffix}{sign}"
         groups.setdefault(form, []).extend(values)
     return groups
-
-
-def evident_type(column: Column) -> Tag:
-    """The type that every value has, without a guess: `00501` and `$5` are text."""
-    if column.values and all(value.lower() in ("true", "false") for value in column.values):
-        return "boolean"
-    if content_of(column) not in ("numbers", "dates"):
-        return "text"
-    patterns, mark = _by_skeleton(column), habits_of(column).decimal
-    # Without a sign, an exponent may be part of a code, as in `12E3`.
-    amounts = [
-        read_quantity(skeleton, ".")
-        if _SIGNED_EXPONENT.search(skeleton)
-        else read_number(skeleton, mark or ".")
-        for skeleton in patterns
-    ]
-    if all(a and not a.unit and not _ZERO_LED.match(a.plain) for a in amounts):
-        doubtful = (s for s in patterns if plain_number(s) is None and is_ambiguous_number(s))
-        if any(s.startswith(("+", "(")) for s in patterns) or (not mark and any(doubtful)):
-            return "text"
-        if any(amount and amount.decimals for amount in amounts):
-            return "number"
-        longest = max(len(amount.plain.lstrip("-")) for amount in amounts if amount)
-        return "integer" if longest <= _LONGEST_INTEGER else "text"
-    order = date_order(column)
-    sample = [
-        *column.values[:: len(column.values) // _SAMPLED + 1],
-        *(v[0] for v in patterns.values()),
-    ]
-    moments = (read_date(value, order) for value in sample)
-    return "date" if all(moment and moment.day for moment in moments) else "text"
-
-
-def cell_type(
-    column: Column, rule: FileColumnRule, evident: Tag, name: str, file: FileFacts
-) -> CellType:
-    """A column's declared type or else its evident one, and how its cells are to be read."""
-    if rule.format and rule.holds == "date":
-        return CellType("date", form_order(rule.format))
-    if rule.format and (form := NumberFormat.parse(rule.format)):
-        implied: Tag = "text" if form.digits > 1 else "number" if form.places else "integer"
-        return CellType(rule.type or implied, decimal=form.decimal)
-    tag, own, habits = rule.holds or evident, habits_of(column), file.habits.get(name, Habits())
-    if tag == "integer" and not rule.type and evident_type(column) == "number":
-        tag = "number"
-    orders = {*(own.date_orders or habits.date_orders).values()}
-    order = rule.date_order or (orders.pop() if len(orders) == 1 else None)
-    mark: DecimalMark | None = rule.decimal or own.decimal or habits.decimal or file.decimal
-    if (
-        tag in ("integer", "number")
-        and not mark
-        and any(map(is_ambiguous_number, _by_skeleton(column)))
-    ):
-        return CellType("text")
-    return CellType(tag, order, mark or ".")
 
 
 def profile_of(column: Column) -> DriftProfile:
@@ -238,8 +163,9 @@ def _has_risen(before: int, of_before: int, now: int, of_now: int) -> bool:
     return rise >= max(0.1, 3 * math.sqrt(pooled * (1 - pooled) * (1 / of_before + 1 / of_now)))
 
 
-def changed_habits(before: Habits, now: Habits, column: Column) -> Iterator[str]:
+def changed_habits(before: Habits, column: Column) -> Iterator[str]:
     """How a column of the input writes its dates or numbers in another way than it did."""
+    now = habits_of(column)
     for mark, order in now.date_orders.items():
         if (earlier := before.date_orders.get(mark, order)) != order:
             yield f"had dates {earlier} and now has them {order}".replace("_", " ")

@@ -1,4 +1,4 @@
-"""How a column writes its dates and numbers, as far as its own cells prove it."""
+"""What a column holds and how it writes that, as far as its own cells prove it."""
 
 import re
 from collections import Counter
@@ -11,10 +11,17 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict
 
 from scrubgym.files.document import Document
-from scrubgym.table import Column, Table, per_column
-from scrubgym.table.dates import OUTVOTED, date_orders, readings
+from scrubgym.table import Column, Table, Tag, per_column
+from scrubgym.table.dates import OUTVOTED, date_order, date_orders, read_date, readings
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import DecimalMark, is_amount, read_number
+from scrubgym.table.numbers import (
+    DecimalMark,
+    is_ambiguous_number,
+    is_amount,
+    plain_number,
+    read_number,
+    read_quantity,
+)
 from scrubgym.table.rules import DateOrder
 from scrubgym.table.texts import skeleton_of
 
@@ -23,6 +30,11 @@ ValueKind = Literal["numbers", "dates", "text", "mixed"]
 _SAMPLED = 200
 _FEW_UNITS = 5
 _LEADING_ZERO = re.compile(r"(?m)^([-+ ($€£]*)0")
+_DATES_READ = 500
+_SIGNED_EXPONENT = re.compile(r"[eE][-+]")
+_ZERO_LED = re.compile(r"-?0[0-9]")
+_LONGEST_INTEGER = 15
+"""A spreadsheet keeps no more digits, and a longer run of them is nearly always a code."""
 
 
 class Habits(BaseModel):
@@ -98,6 +110,16 @@ def skeletons(column: Column) -> Column:
 
 
 @per_column
+def by_skeleton(column: Column) -> dict[str, list[str]]:
+    """The values by their pattern, so that one of each is read in place of all."""
+    shapes = skeletons(column)
+    groups: list[list[str]] = [[] for _ in shapes.values]
+    for code, value in zip(shapes.codes.tolist(), column.values, strict=True):
+        groups[code].append(value)
+    return dict(zip(shapes.values, groups, strict=True))
+
+
+@per_column
 def number_evidence(column: Column) -> NumberEvidence:
     shapes, evidence = skeletons(column), NumberEvidence()
     counts = np.bincount(shapes.codes, column.counts).astype(int).tolist()
@@ -139,3 +161,50 @@ def habits_of(column: Column) -> Habits:
         unit=usual,
         currency=units[0] if has_currency else "",
     )
+
+
+def evident_type(column: Column) -> Tag:
+    """The type that every value has, without a guess: `00501` and `$5` are text."""
+    if column.values and all(value.lower() in ("true", "false") for value in column.values):
+        return "boolean"
+    if content_of(column) not in ("numbers", "dates"):
+        return "text"
+    patterns, mark = by_skeleton(column), habits_of(column).decimal
+    # Without a sign, an exponent may be part of a code, as in `12E3`.
+    amounts = [
+        read_quantity(skeleton, ".")
+        if _SIGNED_EXPONENT.search(skeleton)
+        else read_number(skeleton, mark or ".")
+        for skeleton in patterns
+    ]
+    if all(a and not a.unit and not _ZERO_LED.match(a.plain) for a in amounts):
+        doubtful = (s for s in patterns if plain_number(s) is None and is_ambiguous_number(s))
+        if any(s.startswith(("+", "(")) for s in patterns) or (not mark and any(doubtful)):
+            return "text"
+        if any(amount and amount.decimals for amount in amounts):
+            return "number"
+        longest = max(len(amount.plain.lstrip("-")) for amount in amounts if amount)
+        return "integer" if longest <= _LONGEST_INTEGER else "text"
+    order = date_order(column)
+    sample = [
+        *column.values[:: len(column.values) // _DATES_READ + 1],
+        *(v[0] for v in patterns.values()),
+    ]
+    moments = (read_date(value, order) for value in sample)
+    return "date" if all(moment and moment.day for moment in moments) else "text"
+
+
+def value_form(text: str) -> str | None:
+    """How a date or a number is written, whichever it is: `dates like %b %d, %Y`."""
+    if amount := read_number(text) or read_number(text, ","):
+        if not read_number(text):
+            digits = "9.999,9" if amount.thousands else "9,9"
+        else:
+            digits = f"9{amount.thousands}999" if amount.thousands else "9"
+        written = f"{amount.prefix}{digits}{amount.suffix}"
+        return f"numbers like ({written})" if "(" in text else f"numbers like {written}"
+    if found := readings(text):
+        form = re.sub("%[-^]", "%", found[0].form).replace("%B", "%b").replace("%o", "")
+        # `04/03/2021` does not show its order, so the two orders are one form.
+        return f"dates like {re.sub('%[dm]', '99', form) if found[0].order else form}"
+    return None

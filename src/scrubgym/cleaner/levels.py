@@ -1,15 +1,45 @@
-"""Which findings are applied without asking, and in which order."""
+"""Which findings are dealt with, which of them without asking, and in which order."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import Literal, get_args
 
+from scrubgym import plugins
 from scrubgym.detect import SURE, Finding, Kind, Phase, phase_of
 from scrubgym.errors import ScrubgymError
 from scrubgym.ops.cells import Fill
 from scrubgym.ops.numbers import Clip, NullOutside
 from scrubgym.table import Rules
+from scrubgym.wording import quote
 
 Level = Literal["safe", "thorough"]
+
+
+@dataclass(frozen=True)
+class Kinds:
+    """Which kinds of finding are dealt with: those of `only`, if any, and none of `skip`."""
+
+    only: frozenset[str] = frozenset()
+    skip: frozenset[str] = frozenset()
+
+    @classmethod
+    def named(cls, only: Collection[str], skip: Collection[str]) -> "Kinds":
+        """Raises for an unknown kind. A text may name several, with commas between them."""
+        kinds = cls(_kind_names(only), _kind_names(skip))
+        # A plug-in does not list its kinds, so with one installed any name may be meant.
+        if (unknown := (kinds.only | kinds.skip) - {*Kind}) and not plugins.load("detectors"):
+            raise ScrubgymError(f"unknown kind {quote(min(unknown))}; use {', '.join(Kind)}")
+        return kinds
+
+    def __contains__(self, kind: str) -> bool:
+        return (not self.only or kind in self.only) and kind not in self.skip
+
+
+def _kind_names(given: Collection[str]) -> frozenset[str]:
+    texts = [given] if isinstance(given, str) else given
+    names = (name.strip() for text in texts for name in text.split(","))
+    built_in = {spelling: str(kind) for kind in Kind for spelling in (kind, kind.replace("_", "-"))}
+    return frozenset(built_in.get(name.lower(), name) for name in names)
 
 
 def check_level(level: str) -> None:

@@ -10,9 +10,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr, ValidationError
 
+from scrubgym.cleaner.bench import FileBench
 from scrubgym.cleaner.drift import DriftProfile, profile_of
 from scrubgym.cleaner.habits import Habits, ValueKind, content_of, habits_of
-from scrubgym.cleaner.history import FileBench
 from scrubgym.cleaner.rejections import Rejection, rejections_of
 from scrubgym.cleaner.rules import FileRules, read_settings_file
 from scrubgym.detect import Kind

@@ -1,14 +1,12 @@
 """What a person turned down, as kinds of change that a later file is spared too."""
 
-import re
 from collections.abc import Iterable, Sequence
 
 from pydantic import BaseModel, ConfigDict
 
+from scrubgym.cleaner.habits import value_form
 from scrubgym.ops.text import decoded, trimmed
 from scrubgym.table import Cell, Edit, Patch
-from scrubgym.table.dates import readings
-from scrubgym.table.numbers import read_number
 from scrubgym.table.texts import folded
 from scrubgym.workbench import Decision
 
@@ -27,22 +25,6 @@ class Rejection(BaseModel):
     """Changes of one of these forms are not made."""
     accepted: tuple[Cell, ...] = ()
     """The exceptions to `forms`: texts whose repair was accepted."""
-
-
-def value_form(text: str) -> str | None:
-    """How a date or a number is written, whichever it is: `dates like %b %d, %Y`."""
-    if amount := read_number(text) or read_number(text, ","):
-        if not read_number(text):
-            digits = "9.999,9" if amount.thousands else "9,9"
-        else:
-            digits = f"9{amount.thousands}999" if amount.thousands else "9"
-        written = f"{amount.prefix}{digits}{amount.suffix}"
-        return f"numbers like ({written})" if "(" in text else f"numbers like {written}"
-    if found := readings(text):
-        form = re.sub("%[-^]", "%", found[0].form).replace("%B", "%b").replace("%o", "")
-        # `04/03/2021` does not show its order, so the two orders are one form.
-        return f"dates like {re.sub('%[dm]', '99', form) if found[0].order else form}"
-    return None
 
 
 def change_forms(old: Cell, new: Cell) -> set[str]:

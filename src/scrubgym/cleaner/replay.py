@@ -1,20 +1,17 @@
-"""Applying a recipe to another file, after checking what its ops assume."""
+"""Applying a recipe to another file: only as far as its decisions hold there."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from scrubgym.cleaner.drift import changed_habits, departures, mark_name
+from scrubgym.cleaner.assumptions import Assumptions, other_content
+from scrubgym.cleaner.bench import FileBench, Precedent
+from scrubgym.cleaner.drift import changed_habits, departures
 from scrubgym.cleaner.habits import (
     Habits,
-    content_of,
-    habits_of,
-    number_evidence,
-    table_decimal,
 )
-from scrubgym.cleaner.history import FileBench, Kinds, Precedent
+from scrubgym.cleaner.levels import Kinds
 from scrubgym.cleaner.problems import Breach
 from scrubgym.cleaner.recipe import Recipe, names_rows, share_of
 from scrubgym.cleaner.rejections import spared_texts, spares_rows
@@ -23,28 +20,21 @@ from scrubgym.detect import Kind
 from scrubgym.errors import Mistake, ScrubgymError
 from scrubgym.files.document import Document, plain_name
 from scrubgym.ops import Op, Origin, ValueOp
-from scrubgym.ops.cells import Replace, SetCells
-from scrubgym.ops.columns import DropColumns, RenameColumns
-from scrubgym.ops.numbers import FormatNumbers, NumberOp
+from scrubgym.ops.cells import SetCells
 from scrubgym.ops.rows import DropRows
 from scrubgym.ops.text import Respell, Trim
-from scrubgym.table import Column, Patch
+from scrubgym.table import Patch
 from scrubgym.table.dates import (
-    OUTVOTED,
-    date_order,
     date_orders,
     is_ambiguous_date,
-    order_proofs,
     separator,
 )
-from scrubgym.table.numbers import DecimalMark, is_ambiguous_number
 from scrubgym.wording import counted, listed, quote
 from scrubgym.workbench import Applied
 from scrubgym.workbench.parts import changed_rows, rows_of
 
 _LIKELY = 0.5
 _FEWEST = 10
-_FAULTS_LISTED = 8
 _PRECAUTION = Origin(author="level", kind=Kind.TEXT_FORM, lossless=True)
 
 
@@ -74,8 +64,8 @@ class Replay:
         self.bench = FileBench(document, rules, kept, Kinds(), precedent)
         self._is_own = self.bench.input.digest == recipe.table
         ops = self._usable_ops()
-        if misfits := dict.fromkeys(absent, "is missing") | dict(self._misfits(ops)):
-            self._refuse(misfits)
+        if absent or not self._is_own:
+            Assumptions(recipe, self.bench, document).check(ops, absent, self._keep)
         self._compare_inputs()
         with self.bench.acting(""):
             for op in () if self._is_own else self._precautions():
@@ -138,90 +128,6 @@ class Replay:
                 op = Respell(column=name, spellings=rule.allowed, origin=_PRECAUTION)
                 yield op.sparing(*rule.allowed)
 
-    def _misfits(self, ops: list[Op]) -> Iterator[tuple[str, str]]:
-        table, recipe = self.bench.original, self.recipe
-        for op in () if self._is_own else ops:
-            for name in op.named_columns():
-                if name in table.columns:
-                    if fault := self._misfit(op, name):
-                        yield name, fault
-                elif name in recipe.columns or recipe.version == 1:
-                    yield name, "is missing"
-        for name, rule in recipe.rules.columns.items():
-            if name not in table.columns or name in self._keep or self._is_own:
-                continue
-            if rule.date_order and (fault := _other_order(rule.date_order, table[name], Habits())):
-                yield name, fault
-            # With no declared mark, a column that proves its own is read with that.
-            mark = rule.decimal
-            if rule.format and rule.holds != "date" and not number_evidence(table[name]).marks:
-                mark = mark or recipe.habits.get(name, Habits()).decimal
-            if mark and (fault := self._misread_number(mark, table[name])):
-                yield name, fault
-
-    def _misfit(self, op: Op, name: str) -> str | None:
-        """What an op assumes of a column, if that no longer holds."""
-        column, habits = self.bench.original[name], self.recipe.habits.get(name, Habits())
-        expected = self.recipe.columns.get(name, "mixed")
-        found, declared = content_of(self.bench.input[name]), self.recipe.rules.of(name).holds
-        if found != expected and "mixed" not in (found, expected) and not declared:
-            return f"held {expected} and now holds {found}"
-        if isinstance(op, Replace):
-            # It reads only the texts that it names, and only those that are there.
-            column_has = [old for old in op.mapping if old in column.index]
-            reads_dates = any(map(is_ambiguous_date, column_has))
-            reads_numbers = any(map(is_ambiguous_number, column_has))
-        else:
-            # SQL or a plug-in's op may read either.
-            is_opaque = not isinstance(op, ValueOp | RenameColumns | DropColumns)
-            reads_dates = is_opaque or hasattr(op, "order")
-            reads_numbers = is_opaque or hasattr(op, "decimal") or isinstance(op, NumberOp)
-        order = getattr(op, "order", None)
-        if self.recipe.version == 1:
-            if order and (proven := date_order(column)) and proven != order:
-                return f"had dates {order} and now has them {proven}".replace("_", " ")
-        elif reads_dates and (fault := _other_order(order, column, habits)):
-            return fault
-        mark = getattr(op, "decimal", None) or habits.decimal
-        if reads_numbers and mark and (fault := self._misread_number(mark, column)):
-            return fault
-        writes_unit = isinstance(op, FormatNumbers) and (op.prefix or op.suffix)
-        if writes_unit and habits.unit and found == "numbers" and not habits_of(column).unit:
-            return f"was in {habits.unit} and is now in no unit"
-        return None
-
-    def _misread_number(self, mark: str, column: Column) -> str | None:
-        """Where the column itself proves no decimal mark, the rest of the file may."""
-        if number_evidence(column).marks:
-            return _other_mark(mark, column)
-        if not any(map(is_ambiguous_number, column.values)):
-            return None
-        proven, was = table_decimal(self.bench.original), f"had a decimal {mark_name(mark)}"
-        if proven and proven != mark:
-            return f"{was}, and the other columns now have a {mark_name(proven)}"
-        before, now = self.recipe.separator, self._document.settings.separator
-        if not proven and before and (before == ";") != (now == ";") == (mark == "."):
-            return f"{was}, and the file's new separator suggests the other mark"
-        return None
-
-    def _refuse(self, misfits: dict[str, str]) -> None:
-        new = {name.casefold(): name for name in self._names if name not in self.recipe.columns}
-        missing = [name for name, fault in misfits.items() if fault == "is missing"]
-        alike = {name: new[name.casefold()] for name in missing if name.casefold() in new}
-        misfits |= {name: f"is now spelt {quote(other)}" for name, other in alike.items()}
-        faults = [f"column {quote(name)} {fault}" for name, fault in misfits.items()]
-        if len(faults) > _FAULTS_LISTED:
-            faults[_FAULTS_LISTED:] = [f"and {len(faults) - _FAULTS_LISTED} more"]
-        advice = "--keep COLUMN skips a column's repairs"
-        if missing and new:
-            if len(missing) == len(new) == 1:
-                alike = dict(zip(missing, new.values(), strict=True))
-            example = next((quote(f"{now}={was}", 200) for was, now in alike.items()), "NEW=OLD")
-            advice = f"--rename {example} maps a renamed column, and --keep COLUMN skips one"
-        if missing and self._document.notes:  # The header may have been read in another way.
-            advice += f". In reading: {'; '.join(self._document.notes[:3])}"
-        raise ScrubgymError(f"the recipe no longer fits: {'; '.join(faults)}. {advice}")
-
     def _compare_inputs(self) -> None:
         recipe, table = self.recipe, self.bench.input
         if not len(table) and not self._is_own:
@@ -239,15 +145,13 @@ class Replay:
                 reasons = ["the file no longer has it"]
             elif name not in recipe.columns:
                 reasons = ["the recipe does not know it"]
+            elif changed := other_content(recipe, name, table[name]):
+                reasons = [changed]
+            elif recipe.version > 1 and recipe.columns[name] != "mixed":
+                before = recipe.habits.get(name, Habits())
+                reasons = [*changed_habits(before, self.bench.original[name])]
             else:
-                expected, found = recipe.columns[name], content_of(table[name])
-                column, before = self.bench.original[name], recipe.habits.get(name, Habits())
-                if found != expected and "mixed" not in (found, expected) and not rule.holds:
-                    reasons = [f"held {expected} and now holds {found}"]
-                elif recipe.version > 1 and expected != "mixed":
-                    reasons = [*changed_habits(before, habits_of(column), column)]
-                else:
-                    reasons = []
+                reasons = []
             self._drift += [Breach("drift", (name,), reason) for reason in reasons]
 
     def _run(self, op: Op) -> None:
@@ -353,26 +257,3 @@ def _renames(
         if own in names:
             renames[own] = wanted
     return renames
-
-
-def _other_order(order: str | None, column: Column, habits: Habits) -> str | None:
-    """Whether the dates of some separator speak against the order in which they would be read."""
-    proofs: Counter[tuple[str, str]] = Counter(order_proofs(column))
-    for (mark, proven), count in proofs.items():
-        assumed = habits.date_orders.get(mark) or (None if habits.date_orders else order)
-        if assumed and assumed != proven and OUTVOTED * count > proofs[mark, assumed]:
-            some = "them" if count > proofs[mark, assumed] else "some"
-            return f"had dates {assumed} and now has {some} {proven}".replace("_", " ")
-    return None
-
-
-def _other_mark(mark: str, column: Column) -> str | None:
-    """Whether a number such as `1,250` would be read with a mark that the others speak against."""
-    marks = number_evidence(column).marks
-    other: DecimalMark = "," if mark == "." else "."
-    if OUTVOTED * marks[other] <= marks.total() - marks[other]:
-        return None
-    if doubtful := next(filter(is_ambiguous_number, column.values), None):
-        was = f"had a decimal {mark_name(mark)} and now has a {mark_name(other)}"
-        return f"{was}, so {quote(doubtful)} would be misread"
-    return None

@@ -155,8 +155,8 @@ class FileColumnRule(ColumnRule):
     @model_validator(mode="before")
     @classmethod
     def _with_date_bounds(cls, given: object) -> object:
-        if isinstance(given, ColumnRule):
-            given = given.model_dump()
+        if isinstance(given, ColumnRule) and not isinstance(given, FileColumnRule):
+            given = given.model_dump(include=set(ColumnRule.model_fields))
         if not isinstance(given := _with_known_entries(cls, given), Mapping):
             return given
         entries = dict(given)
@@ -204,8 +204,8 @@ class FileColumnRule(ColumnRule):
             return "date" if is_date else "number"
         return "date" if self.earliest or self.latest else None
 
-    def hint(self) -> ColumnRule:
-        """The part that guides the detectors."""
+    def for_detectors(self) -> ColumnRule:
+        """The plain rule, with the type that is only implied."""
         shared = {name: getattr(self, name) for name in ColumnRule.model_fields}
         return ColumnRule.model_validate(shared | {"type": self.holds})
 
@@ -239,10 +239,10 @@ class FileRules(Rules):
         columns = {name: r for name, r in {**self.columns, column: rule}.items() if r != _NO_RULE}
         return self.model_copy(update={"columns": columns})
 
-    def hints(self, epoch: date) -> Rules:
-        """The part that guides the detectors."""
-        hints = {name: rule.hint() for name, rule in self.columns.items()}
-        columns = {name: hint for name, hint in hints.items() if hint != ColumnRule()}
+    def for_detectors(self, epoch: date) -> Rules:
+        """The plain rules, which are all that the detectors and an agent are shown."""
+        plain = {name: rule.for_detectors() for name, rule in self.columns.items()}
+        columns = {name: rule for name, rule in plain.items() if rule != ColumnRule()}
         return Rules(columns=columns, keys=self.keys, epoch=epoch)
 
     def needed_columns(self) -> list[str]:

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from scrubgym.cleaner import Cleaning
+from scrubgym.cleaner.bench import Dependent
 from scrubgym.cleaner.changes import row_numbers
-from scrubgym.cleaner.history import Dependent
 from scrubgym.cleaner.preview import DistinctChange
 from scrubgym.cli.outcome import change_line, describe, say
 from scrubgym.detect import Finding

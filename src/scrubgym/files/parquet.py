@@ -24,7 +24,7 @@ from scrubgym.files.typed import (
     typed_document,
     typed_series,
 )
-from scrubgym.files.values import PYTHON_TYPES, as_type
+from scrubgym.files.values import VALUE_TYPES, as_type
 from scrubgym.wording import quote
 
 _FOREIGN_TO_POLARS = re.compile(r"decimal256|extension<|tz=[+-]")
@@ -163,7 +163,7 @@ def _revised(revision: Revision, name: str, original: ParquetFile) -> tuple[Any,
         return *_from_series(typed_series(revision, name)), []
     field, source = original.schema[at], original.columns[at]
     kind = python_type(revision.source(name)) or str
-    retyped = wanted is not None and kind not in PYTHON_TYPES[wanted.type]
+    retyped = wanted is not None and kind not in VALUE_TYPES[wanted.type]
     if retyped and (series := declared_series(revision, name)) is not None:
         return *_from_series(series), []
     if (array := _with_changes(revision, name, source, kind)) is None:

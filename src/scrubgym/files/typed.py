@@ -11,7 +11,7 @@ import polars as pl
 from scrubgym.files import limits
 from scrubgym.files.document import Document, checked_table, column_names, text_column
 from scrubgym.files.revision import NEW_ROW, Revision
-from scrubgym.files.values import PYTHON_TYPES, ErrorValue, Numeral, as_text, as_type, main_type
+from scrubgym.files.values import VALUE_TYPES, ErrorValue, Numeral, as_text, as_type, main_type
 from scrubgym.table import Column, Tag
 from scrubgym.table.frames import to_series
 
@@ -97,7 +97,7 @@ def typed_series(revision: Revision, name: str) -> pl.Series:
     """A column in the type that is asked for, or else in its source's, or else as text."""
     series = _in_source_type(revision, name)
     wanted = revision.types.get(name)
-    if wanted is None or python_type(series) in PYTHON_TYPES[wanted.type]:
+    if wanted is None or python_type(series) in VALUE_TYPES[wanted.type]:
         return series
     converted = declared_series(revision, name)
     return series if converted is None else converted
@@ -192,7 +192,7 @@ def python_values(revision: Revision, name: str) -> list[Any]:
             for at in changed.tolist():
                 values[at] = as_type(column[at], kind)
     if wanted := revision.types.get(name):
-        settled = (*PYTHON_TYPES[wanted.type], ErrorValue)
+        settled = (*VALUE_TYPES[wanted.type], ErrorValue)
         for at, code in enumerate(column.codes.tolist()):
             if code >= 0 and type(values[at]) not in settled:
                 value = revision.converted(name)[code]

@@ -30,7 +30,7 @@ class ErrorValue(str):
     """A spreadsheet's error, such as `#DIV/0!`."""
 
 
-PYTHON_TYPES: dict[Tag, tuple[type, ...]] = {
+VALUE_TYPES: dict[Tag, tuple[type, ...]] = {
     "text": (str,),
     "integer": (int,),
     "number": (int, float, Decimal, Numeral),

@@ -6,13 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from scrubgym import plugins
 from scrubgym.cleaner.enforcement import Enforcement
 from scrubgym.cleaner.habits import FileFacts, Habits
+from scrubgym.cleaner.levels import Kinds
 from scrubgym.cleaner.rejections import Rejection, spared_texts, spares_rows
 from scrubgym.cleaner.rules import FileColumnRule, FileRules
 from scrubgym.detect import SURE, Change, Finding, Kind
-from scrubgym.errors import Mistake, ScrubgymError
+from scrubgym.errors import Mistake
 from scrubgym.files.document import Document
 from scrubgym.ops import Origin
 from scrubgym.ops.cells import SetCells
@@ -22,7 +22,6 @@ from scrubgym.ops.numbers import FormatNumbers
 from scrubgym.ops.rows import DropRows
 from scrubgym.table import Table
 from scrubgym.table.column import Indices
-from scrubgym.wording import quote
 from scrubgym.workbench import Applied, Decision, Workbench
 from scrubgym.workbench.draft import Layout
 from scrubgym.workbench.parts import changed_rows, rows_of, sparing
@@ -36,33 +35,6 @@ class Dependent(Mistake):
     def __init__(self, decision_id: int, cause: Mistake) -> None:
         self.decision_id = decision_id
         super().__init__(f"a later decision depends on it; take that back first ({cause})")
-
-
-@dataclass(frozen=True)
-class Kinds:
-    """Which kinds of finding are dealt with: those of `only`, if any, and none of `skip`."""
-
-    only: frozenset[str] = frozenset()
-    skip: frozenset[str] = frozenset()
-
-    @classmethod
-    def named(cls, only: Collection[str], skip: Collection[str]) -> "Kinds":
-        """Raises for an unknown kind. A text may name several, with commas between them."""
-        kinds = cls(_kind_names(only), _kind_names(skip))
-        # A plug-in does not list its kinds, so with one installed any name may be meant.
-        if (unknown := (kinds.only | kinds.skip) - {*Kind}) and not plugins.load("detectors"):
-            raise ScrubgymError(f"unknown kind {quote(min(unknown))}; use {', '.join(Kind)}")
-        return kinds
-
-    def __contains__(self, kind: str) -> bool:
-        return (not self.only or kind in self.only) and kind not in self.skip
-
-
-def _kind_names(given: Collection[str]) -> frozenset[str]:
-    texts = [given] if isinstance(given, str) else given
-    names = (name.strip() for text in texts for name in text.split(","))
-    built_in = {spelling: str(kind) for kind in Kind for spelling in (kind, kind.replace("_", "-"))}
-    return frozenset(built_in.get(name.lower(), name) for name in names)
 
 
 @dataclass(frozen=True)
@@ -174,7 +146,7 @@ class FileBench(Workbench):
             prepared.table = _sharing_columns(prepared.table, self.original)
         self.table, self.original, self.history = table, prepared.table, history
         self.file_rules, self._prepared = rules, prepared.steps
-        self.rules = rules.hints(self._document.epoch)
+        self.rules = rules.for_detectors(self._document.epoch)
         self._detected = self._open = self._outcome = self._blankings = None
 
     def _still_open(self, findings: list[Finding]) -> list[Finding]:
