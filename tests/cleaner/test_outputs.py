@@ -1,7 +1,6 @@
 import json
 import os
 import re
-import resource
 import stat
 import subprocess
 import sys
@@ -105,12 +104,14 @@ def test_control_characters_do_not_reach_the_terminal(small, run):
 
 
 @pytest.mark.parametrize(("output", "limit"), [("out.csv", 4000), ("out.parquet", 500)])
-def test_a_full_disk_gets_one_line_and_leaves_no_output(orders, cli, output, limit):
-    def limited():  # The CSV table fits, and its report does not.
-        resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
-
-    env = {"PYTHONDONTWRITEBYTECODE": "1"}
-    result = cli("clean", orders, "-o", output, preexec_fn=limited, env=env)
+def test_a_full_disk_gets_one_line_and_leaves_no_output(orders, output, limit):
+    # The CSV table fits, and its report does not. Python would cache its bytecode cut short.
+    program = (
+        "import resource, sys; from scrubgym.cli.app import main; sys.dont_write_bytecode = True; "
+        f"resource.setrlimit(resource.RLIMIT_FSIZE, ({limit}, {limit})); main()"
+    )
+    command = [sys.executable, "-c", program, "clean", orders, "-o", output]
+    result = subprocess.run(command, capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (2, "")
     assert result.stderr == f"scrubgym: cannot write {output}: File too large\n"
     assert list(files()) == ["orders.csv"]
