@@ -49,7 +49,7 @@ def draft_rules(cleaning: Cleaning) -> str:
     lines.append(f"# drop_duplicates = true  # the file has {repeated} like an earlier one")
     lines.append('# missing = ["n/a", "-"]  # in every column')
     lines.append(f"# sql = [{_text(_example_sql(table.names[0]))}]")
-    findings = [finding for finding in cleaning.findings if finding.confidence >= _LIKELY]
+    findings = cleaning.findings
     for name, column in table.columns.items():
         lines += ["", f"[columns.{_key(name)}]", _summary(column)]
         if column.values and name not in cleaning.bench.keep:
@@ -105,15 +105,16 @@ def _type_lines(column: Column, as_read: Column) -> Iterator[str]:
 
 def _value_lines(column: Column, findings: list[Finding], as_read: Column) -> Iterator[str]:
     """Suggestions for `missing` and `map` from the findings, and the checks that would hold."""
-    changes = [(finding.kind, change) for finding in findings for change in finding.changes]
-    markers = [c.old for kind, c in changes if kind == Kind.DISGUISED_NULL and c.old]
+    nulls = (finding for finding in findings if finding.kind == Kind.DISGUISED_NULL)
+    markers = [change.old for finding in nulls for change in finding.changes if change.old]
     markers = [*dict.fromkeys([*markers, *filter(may_be_null, column.values)])][:_LISTED]
     blanked = [v for v in as_read.values if v.strip() and may_be_null(v) and v not in column.index]
     if blanked and evident_type(column) != "text":  # The type holds only without these.
         yield f"missing = {_texts(blanked)}"
     elif markers:
         yield f"# missing = {_texts(markers)}"
-    mapping = {c.old: c.new for kind, c in changes if kind in _RESPELLINGS and c.old and c.new}
+    likely = (f for f in findings if f.kind in _RESPELLINGS and f.confidence >= _LIKELY)
+    mapping = {c.old: c.new for finding in likely for c in finding.changes if c.old and c.new}
     if pairs := [f"{_key(old)} = {_text(new)}" for old, new in mapping.items()][:_LISTED]:
         yield f"# map = {{ {', '.join(pairs)} }}"
     if content_of(column) == "text":
