@@ -36,6 +36,7 @@ _WIDEST_BAND = 2.0
 _CODE_NAME = re.compile(r"(?i)(?:id|\bno|code?|\bcd|zip|fips|year|\byr|\bnum|\bnbr|key|\bfy)\b")
 _LOWER = re.compile(r"(?i)begin|start|lower|(?<![a-z])(?:min|low|from)(?:imum)?(?![a-z])")
 _UPPER = re.compile(r"(?i)total|upper|(?<![a-z])(?:max|high|end|tot)(?:imum)?(?![a-z])")
+NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 TIME_OF_DAY = re.compile(r"[ T][0-9]{1,2}:.*")
 _DAY_FORM = re.compile(r"(?:%[YbB]|%-?[dm]|[-/., ])+")
 

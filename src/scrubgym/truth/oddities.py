@@ -12,7 +12,7 @@ import numpy as np
 from scrubgym.table import Column
 from scrubgym.table.column import Indices, Mask, per_column
 from scrubgym.table.dates import readings
-from scrubgym.truth.mining import TIME_OF_DAY, is_word
+from scrubgym.truth.mining import NUMBER, TIME_OF_DAY, is_word
 
 _MOJIBAKE = re.compile("[ÃÂ][^ -~]|â€|\ufffd")
 _PLACEHOLDER = re.compile(
@@ -24,7 +24,6 @@ _PLACEHOLDER = re.compile(
 _EXPORT_MARK = re.compile(r"""&#?\w+;|%20|_x000D_|</\w+>|<br|\\['/,rn]|[,;|]$|^['=]|^".*"$""")
 _DIGIT, _LETTER = re.compile("[0-9]"), re.compile("[A-Za-z]")
 _LONG_WORD = re.compile(r"[A-Za-z]{5,}")
-_NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINES = re.compile(r"9{3,}(?:\.[09]+)?")
 _DAY_PARTS = re.compile(r"[0-9]+|[A-Za-z]+")
 _MARKS = re.compile(r"[\W_]+")
@@ -45,7 +44,7 @@ def oddities(column: Column) -> Indices:
     """The positions of odd forms, and of odd values: a placeholder for null, a mark of an export, a
     text or a sentinel among numbers, a rare sign, and a label in a rarer punctuation or case."""
     odd = _where(column, _PLACEHOLDER.fullmatch) | _where(column, _EXPORT_MARK.search)
-    is_number = _where(column, _NUMBER.fullmatch)
+    is_number = _where(column, NUMBER.fullmatch)
     if column.counts[is_number].sum() > column.counts.sum() / 2:
         odd |= ~is_number | _odd_numbers(column, is_number)
     else:

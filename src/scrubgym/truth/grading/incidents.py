@@ -14,9 +14,8 @@ from scrubgym.table import Cell, Column, Table
 from scrubgym.table.column import per_column
 from scrubgym.truth.grading.score import PASS_MARK, Breakdown, Score, Spot, mismatches
 from scrubgym.truth.instance import Fault, Truth
-from scrubgym.truth.mining import is_word
+from scrubgym.truth.mining import NUMBER, is_word
 
-_NUMBER = re.compile(r"-?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
 _NINE_DIGITS = 5e-9
 _WORD = re.compile(r"[^\W\d_]+")
 
@@ -153,7 +152,7 @@ def _as_written(cell: Cell) -> Cell:
 
 
 def _same_number(right: Cell, cell: Cell) -> bool:
-    if not (right and cell and _NUMBER.fullmatch(right) and _NUMBER.fullmatch(cell)):
+    if not (right and cell and NUMBER.fullmatch(right) and NUMBER.fullmatch(cell)):
         return False
     return math.isclose(float(right), float(cell), rel_tol=_NINE_DIGITS)
 
