@@ -158,6 +158,8 @@ def test_a_corpus_passes_over_poor_and_unreadable_tables(tmp_path):
     counts = coverage("sql_hard", tmp_path)
     assert (counts["train"][:2], counts["test"][:2]) == ((1, 2), (0, 1))
     assert list(counts["train"].unreadable) == ["bad.csv"]
+    varied = (coverage(f"sql_easy,columns={width}", tmp_path)["test"] for width in (2, 40))
+    assert [count.posing for count in varied] == [1, 0]
     env = scrubgym.make("sql_hard", corpus=tmp_path)
     assert {task.origin for task, _ in built(env.preset, range(3))} == {"orders"}
     with pytest.raises(ScrubgymError, match=r"no table for test: none of its 1 can pose.*200 rows"):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from scrubgym.envs.episode import Preset
+from scrubgym.envs.registry import split_id
 from scrubgym.envs.sql.episode import DeliveryEpisode, SqlEpisode, SqlPairEpisode
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import SPLITS, Draw, Split, derive
@@ -97,13 +98,13 @@ _DOMAINS: dict[Split, dict[str, Domain]] = {
 }
 
 
-def find_level(task: str | None) -> SqlLevel:
+def _find_level(task: str) -> SqlLevel:
     if task not in LEVELS:
         raise ScrubgymError(f"{task!r} is not a level of sql; use one of {', '.join(LEVELS)}")
     return LEVELS[task]
 
 
-def varied(level: SqlLevel, parameters: dict[str, object]) -> SqlLevel:
+def _varied(level: SqlLevel, parameters: dict[str, object]) -> SqlLevel:
     """The level with any of `PARAMETERS`. Unless `steps` is given, it grows to fit `incidents`."""
     if unknown := parameters.keys() - set(PARAMETERS):
         raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use {', '.join(PARAMETERS)}")
@@ -231,7 +232,7 @@ def sql_preset(
 
 def _preset(task: str, source: Corpus | TableFile | None, given: dict[str, object]) -> Preset:
     given = {name: value for name, value in given.items() if value is not None}
-    level = varied(find_level(task), given)
+    level = _varied(_find_level(task), given)
     if "kinds" in given:
         given["kinds"] = "+".join(level.kinds)
     name = task + "".join(f",{each}={given[each]}" for each in PARAMETERS if each in given)
@@ -285,8 +286,9 @@ class Coverage(NamedTuple):
 
 
 def coverage(task: str, corpus: Path) -> dict[Split, Coverage]:
-    """Reads and mines every table of the corpus, and tries the level on each."""
-    poser, folder = _Poser(find_level(task)), Corpus(corpus)
+    """Reads and mines every table of the corpus, and tries the task, plain or varied, on each."""
+    name, parameters = split_id(task)
+    poser, folder = _Poser(_varied(_find_level(name), parameters)), Corpus(corpus)
     fits = {split: [poser.fit(file) for file in folder.tables(split)] for split in SPLITS}
     return {
         split: Coverage(sum(map(bool, found)), len(found), folder.unreadable(split))

@@ -121,10 +121,13 @@ def score_incidents(dirty: Table, truth: Truth, final: Table) -> IncidentScore:
             return fault.row not in surplus and fault.original not in gone
         return (fault.row, fault.column) not in wrong and (fault.row, fault.column) not in damaged
 
+    def cells_of(kind: str) -> dict[Spot, bool]:
+        return {(f.row, f.column): is_right(f) for f in faults if f.kind == kind}
+
     restored = tuple(
         Restored(incident.kind, incident.columns, incident.description, cells)
         for incident in truth.incidents
-        if (cells := {(f.row, f.column): is_right(f) for f in faults if f.kind == incident.kind})
+        if (cells := cells_of(incident.kind))
     )
     added = len(held - graded) * len(clean.names)
     added += len(set(final.names) - set(clean.names)) * len(held & graded)
