@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scrubgym.errors import Mistake
+from scrubgym.files.document import text_column, to_series
 from scrubgym.table import Column, Patch, Retag, Table, per_column
-from scrubgym.table.frames import from_series, to_series
 from scrubgym.table.groups import repeats
 
 cells = st.none() | st.sampled_from(["", "a", "A", "00501", "é", " "]) | st.text(max_size=3)
@@ -61,8 +61,8 @@ def test_equal_cells_give_an_equal_digest_whatever_edits_led_to_them(data):
 
 @given(tables())
 def test_a_table_survives_a_trip_through_polars(table):
-    columns = {name: from_series(to_series(name, c)) for name, c in table.columns.items()}
-    assert Table.of(columns) == table
+    for name, column in table.columns.items():
+        assert text_column(to_series(name, column)).digest == column.map(lambda v: v or None).digest
 
 
 @given(tables())

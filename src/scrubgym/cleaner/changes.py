@@ -8,10 +8,9 @@ import numpy as np
 import polars as pl
 
 from scrubgym.files.delimited import formula_like, in_batches
-from scrubgym.files.document import Document
+from scrubgym.files.document import Document, to_series
 from scrubgym.table import Column, Edit, Table
 from scrubgym.table.column import NULL, Indices
-from scrubgym.table.frames import to_series
 from scrubgym.workbench import Applied
 
 _SCHEMA = pl.Schema(

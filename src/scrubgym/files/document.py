@@ -14,8 +14,7 @@ import polars as pl
 from scrubgym.files import limits
 from scrubgym.files.settings import ReadSettings
 from scrubgym.table import Column, Patch, Rows, Table
-from scrubgym.table.column import Indices
-from scrubgym.table.frames import from_series
+from scrubgym.table.column import NULL, Indices
 from scrubgym.table.rules import EPOCH_1900
 from scrubgym.wording import quote
 
@@ -116,7 +115,16 @@ def column_names(headers: Sequence[str]) -> list[str]:
 
 def text_column(cells: pl.Series) -> Column:
     """The column of these texts, with null for an empty one."""
-    return from_series(cells.replace("", None) if (cells == "").any() else cells)
+    cells = cells.replace("", None) if (cells == "").any() else cells
+    distinct = cells.drop_nulls().unique(maintain_order=True)
+    if len(distinct) == len(cells):  # A key, for which the encoding below is slowest.
+        return Column(tuple(distinct.to_list()), np.arange(len(cells), dtype=np.int32))
+    codes = cells.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(NULL)
+    return Column(tuple(distinct.to_list()), codes.to_numpy())
+
+
+def to_series(name: str, column: Column) -> pl.Series:
+    return pl.Series(name, [*column.values, None], dtype=pl.String).gather(column.codes)
 
 
 def checked_table(columns: Mapping[str, Column], file_bytes: int | None = None) -> Table:

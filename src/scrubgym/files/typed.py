@@ -9,11 +9,10 @@ import numpy as np
 import polars as pl
 
 from scrubgym.files import limits
-from scrubgym.files.document import Document, checked_table, column_names, text_column
+from scrubgym.files.document import Document, checked_table, column_names, text_column, to_series
 from scrubgym.files.revision import NEW_ROW, Revision
 from scrubgym.files.values import VALUE_TYPES, ErrorValue, Numeral, as_text, as_type, main_type
 from scrubgym.table import Column, Tag
-from scrubgym.table.frames import to_series
 
 _TAG_TYPES: dict[Tag, type] = {"integer": int, "number": float, "boolean": bool, "date": dt.date}
 _LAST_DAY = 90_000_000

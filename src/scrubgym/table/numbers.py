@@ -14,6 +14,7 @@ from scrubgym.table.column import Column, Floats, per_column
 DecimalMark = Literal[".", ","]
 
 _PLAIN = re.compile(r"[+-]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)")
+_BARE = re.compile(r"-?[0-9]{1,30}(?:\.[0-9]{1,30})?")
 _PLAIN_CHARACTERS = re.compile(r"[0-9.+-]*")
 _FLOAT_NOISE = re.compile(r"\.[0-9]*(?:0{9}|9{9})[0-9]{1,2}$")
 _EXPONENT = re.compile(r"[-+]?[0-9]{1,20}(?:\.[0-9]{1,20})?[eE][-+]?[0-9]{1,2}")
@@ -84,6 +85,8 @@ def numbers(column: Column) -> Floats:
 @lru_cache(maxsize=1 << 15)
 def read_number(text: str, decimal: DecimalMark = ".") -> Amount | None:
     """Reads `1,204.75`, `($40.10)` or `12 oz.`. `1,4` is no number where the mark is a point."""
+    if decimal == "." and _BARE.fullmatch(text):  # Most are, and this is several times as fast.
+        return Amount(text)
     text = text.strip()
     if bracketed := text[:1] + text[-1:] == "()":
         text = text[1:-1].strip()
