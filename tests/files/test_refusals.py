@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 from scrubgym.errors import ScrubgymError
-from scrubgym.files import limits
+from scrubgym.files import limits, read_table
 from scrubgym.files.atomic import atomic_path
 from scrubgym.files.formats import read_document
 
@@ -92,3 +92,10 @@ def test_a_failed_write_leaves_the_old_file_and_no_other(tmp_path):
         draft.write_text("half")
         raise KeyboardInterrupt
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
+
+
+def test_a_warning_about_a_tasks_file_is_safe_on_a_terminal(tmp_path, caplog):
+    (path := tmp_path / "a\x1b[2J.csv").write_text("Title\x9b\n\nid,n\n1,2\n3,4\n")
+    read_table(path)
+    [warning] = caplog.messages
+    assert "2J" in warning and "Title" in warning and warning.isprintable()

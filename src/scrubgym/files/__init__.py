@@ -6,6 +6,7 @@ import os
 from scrubgym.errors import ScrubgymError
 from scrubgym.files.settings import ReadSettings
 from scrubgym.table import Table
+from scrubgym.wording import printable
 
 __all__ = ["ReadSettings", "read_table"]
 
@@ -30,7 +31,7 @@ def read_table(
             raise
         raise ScrubgymError(f"{error} to `scrubgym clean`, and use the file it writes") from None
     for note in document.notes:
-        logging.getLogger("scrubgym").warning("warning: %s: %s", path, note)
+        logging.getLogger("scrubgym").warning("%s", printable(f"warning: {path}: {note}"))
     if non_data_rows or not document.non_data_rows:
         return document.table, document.settings
     return Table.of(document.body.columns), document.settings
