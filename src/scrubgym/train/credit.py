@@ -17,7 +17,7 @@ _State = tuple[str, tuple[Tokens | None, ...]]
 
 
 @dataclass(frozen=True)
-class Decision:
+class JudgedReply:
     prompt: Conversation
     tokens: Tokens
     """The reply, as the model sampled it."""
@@ -25,7 +25,7 @@ class Decision:
     """Summed over the rollouts that made this decision, so that it is trained on only once."""
 
 
-def decisions(group: Sequence[Trace], settings: GrpoSettings) -> list[Decision]:
+def decisions(group: Sequence[Trace], settings: GrpoSettings) -> list[JudgedReply]:
     """Judges each reply by the reward that followed, against the other visits to its state.
 
     This is the step-level advantage of GiGPO, with a leave-one-out baseline. Where every visit
@@ -60,7 +60,7 @@ def decisions(group: Sequence[Trace], settings: GrpoSettings) -> list[Decision]:
             elif len(met) == 1 and settings.credit == "all":
                 totals[key] += _against_the_rest(returns, number, settings.spread_floor)
     return [
-        Decision(prompts[state], tokens, total)
+        JudgedReply(prompts[state], tokens, total)
         for (state, tokens), total in totals.items()
         if abs(total) > settings.least_advantage
     ]

@@ -23,7 +23,7 @@ from scrubgym.train.config import Config
 from scrubgym.train.credit import decisions
 from scrubgym.train.learner import evaluating, kept_in_float32, snapshot, swapped_in
 from scrubgym.train.rollouts import RolloutCollector
-from scrubgym.train.rows import Row, pack, tree_logprobs
+from scrubgym.train.rows import TrainingRow, pack, tree_logprobs
 from scrubgym.train.vllm import VllmModel, vllm_options
 
 
@@ -155,7 +155,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
             for prompt, reply in trace.prompts()
         }
 
-    def _batch(self, rows: list[Row], sampled: Any) -> dict[str, torch.Tensor]:
+    def _batch(self, rows: list[TrainingRow], sampled: Any) -> dict[str, torch.Tensor]:
         """Rows as TRL's loss takes them. Its `tool_mask` leaves out the environment's tokens."""
         grpo, padding = self._config.grpo, self.processing_class.pad_token_id
         prompts = [torch.tensor(row.ids[: row.start]) for row in rows]

@@ -10,6 +10,7 @@ from typing import Any
 
 import torch
 from accelerate.utils import gather_object
+from peft.helpers import disable_input_dtype_casting
 from torch.utils.tensorboard import SummaryWriter
 from transformers import PrinterCallback, TrainerCallback
 from transformers.integrations import TensorBoardCallback
@@ -74,7 +75,9 @@ def run(
         # Steps that were logged after the checkpoint are about to be logged again.
         writer = SummaryWriter(logs, purge_step=step + 1 if step else 0)
         trainer.add_callback(TensorBoardCallback(writer))
-    trainer.train(resume_from_checkpoint=str(folder / f"checkpoint-{step}") if step else None)
+    # PEFT would copy each layer's input to float32, only for autocast to copy it back.
+    with disable_input_dtype_casting(trainer.model):
+        trainer.train(resume_from_checkpoint=str(folder / f"checkpoint-{step}") if step else None)
     return list(trainer.state.log_history)
 
 

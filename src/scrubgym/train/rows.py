@@ -11,7 +11,7 @@ from scrubgym.agents.tokens import Tokens
 
 
 @dataclass(frozen=True)
-class Row:
+class TrainingRow:
     ids: Tokens
     weights: list[float]
     """For each token, the weight of the reply that it belongs to. It is 0 for all other tokens."""
@@ -29,17 +29,17 @@ class Row:
         return figures
 
 
-def pack(replies: Iterable[tuple[Tokens, Tokens, float]]) -> list[Row]:
+def pack(replies: Iterable[tuple[Tokens, Tokens, float]]) -> list[TrainingRow]:
     """Rows in sorted order, from each reply's prompt, tokens and weight.
 
     A reply that the prompt of another one holds shares that one's row, so a conversation is one
     row. Every reply counts once, after exactly the prompt that it was written for.
     """
-    rows: list[Row] = []
+    rows: list[TrainingRow] = []
     for prompt, tokens, weight in sorted(replies, key=lambda r: r[0] + r[1], reverse=True):
         ids, span = prompt + tokens, slice(len(prompt), len(prompt) + len(tokens))
         if not rows or rows[-1].ids[: len(ids)] != ids or any(rows[-1].weights[span]):
-            rows.append(Row(ids, [0.0] * len(ids)))
+            rows.append(TrainingRow(ids, [0.0] * len(ids)))
         rows[-1].weights[span] = [weight] * len(tokens)
     return rows[::-1]
 
