@@ -26,7 +26,9 @@ def _sql() -> Iterator[Figure]:
 
 
 def _prefix_tree() -> Iterator[Figure]:
-    yield "sql_easy, plain generation / prefix tree", prefix_tree.measure()
+    yield "sql_easy, 12 seeds, plain / prefix tree", prefix_tree.playing(12, 1)
+    yield "sql_easy, 2 groups of 6, plain / prefix tree", prefix_tree.playing(2, 6)
+    yield "sql_easy, a warm-up step, plain / prefix tree", prefix_tree.learning()
 
 
 def _workers() -> Iterator[Figure]:

@@ -1,6 +1,8 @@
-"""How many times faster a local model plays `sql_easy` over a prefix tree than by `generate`."""
+"""How many times faster a model plays and learns `sql_easy` over a prefix tree than without."""
 
 import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import torch
 
@@ -8,13 +10,18 @@ import scrubgym
 from scrubgym.agents.hf import LocalModel
 from scrubgym.agents.weights import load
 from scrubgym.runs.rollout import Rollout, rollout
+from scrubgym.runs.workers import Workers
+from scrubgym.train import phase
+from scrubgym.train.config import load_config
+from scrubgym.train.demonstrations import demonstrate, examples
+from scrubgym.train.learner import make_learner
+from scrubgym.train.sft import WarmupTrainer
 
-MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-REPLY_TOKENS = 24
+ADAPTER = str(Path(__file__).parents[1] / "models/sql")
 
 
-def _seconds(prefix_tree: bool, seeds: int, samples: int) -> float:
-    agent = LocalModel(*load(MODEL, prefix_tree), temperature=1.0, max_tokens=REPLY_TOKENS)
+def _playing(prefix_tree: bool, seeds: int, samples: int) -> float:
+    agent = LocalModel(*load(ADAPTER, prefix_tree), temperature=1.0)
     episodes = [
         Rollout(scrubgym.make("sql_easy"), "model", seed, sample=sample)
         for seed in range(seeds)
@@ -25,7 +32,27 @@ def _seconds(prefix_tree: bool, seeds: int, samples: int) -> float:
     return time.process_time() - began
 
 
-def measure(seeds: int = 4, samples: int = 1) -> float:
+def _learning(prefix_tree: bool, steps: int) -> float:
+    config = load_config(
+        "cpu",
+        env="sql",
+        model={"prefix_tree": prefix_tree},
+        warmup={"examples": 8 * steps, "batch": 8, "curriculum": {}, "abridged": 0},
+        validation={"tables": 0},
+    )
+    shown = examples(demonstrate(config, Workers(), lambda done, total: None), config)
+    learner = make_learner(config.model.name, config.model, config.seed)
+    with TemporaryDirectory() as folder:
+        trainer = WarmupTrainer(*learner, shown, config, Path(folder))
+        return phase.seconds(phase.run(trainer, Path(folder), lambda done, total: None))
+
+
+def playing(seeds: int, samples: int) -> float:
     """An evaluation has one sample of each seed, and GRPO has several."""
     torch.set_num_threads(1)
-    return _seconds(False, seeds, samples) / _seconds(True, seeds, samples)
+    return _playing(False, seeds, samples) / _playing(True, seeds, samples)
+
+
+def learning(steps: int = 2) -> float:
+    torch.set_num_threads(1)
+    return _learning(False, steps) / _learning(True, steps)

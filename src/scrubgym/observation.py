@@ -13,3 +13,7 @@ class Observation(BaseModel):
     @abstractmethod
     def render(self) -> str:
         """The compact text that a language model reads, made from the fields alone."""
+
+    def abridged(self) -> str:
+        """The part of the text that an action rests on, which is cheaper to train on."""
+        return self.render()

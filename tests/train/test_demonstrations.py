@@ -104,6 +104,17 @@ def test_most_endings_can_be_left_out(conversations, sql_run):
     assert 0.1 < fmean(example[-1][1].text == "submit" for example in shortened) < 0.5
 
 
+def test_the_first_conversations_can_be_abridged_and_teach_the_same_replies(conversations, sql_run):
+    traces, whole = conversations
+    warmup = sql_run.config.warmup.model_copy(update={"abridged": 0.75})
+    abridged = examples(traces, sql_run.config.model_copy(update={"warmup": warmup}))
+    assert abridged[48:] == whole[48:]
+    for short, long in zip(abridged[:48], whole, strict=False):
+        assert [reply for _, reply in short] == [reply for _, reply in long]
+        profile, opening = (example[0][0].parts()[0] for example in (short, long))
+        assert not short[0][0].instructions and opening.endswith(f"\n{profile}")
+
+
 def test_validation_plays_only_tables_that_training_never_does(conversations, sql_run):
     validation = sql_run.config.validation.model_copy(update={"episodes": 3})
     instances = Instances(sql_run.config.model_copy(update={"validation": validation}))

@@ -273,6 +273,12 @@ def test_a_model_that_cannot_be_had_is_named_and_can_be_corrected(unevaluated, t
         assert "no-model" not in (tmp_path / "run/config.toml").read_text()
 
 
+def test_a_setting_of_speed_alone_may_change_in_a_run(smoke, unevaluated, tmp_path):
+    copy_warmup(smoke, tmp_path)
+    with claimed(tmp_path, unevaluated(model={"prefix_tree": False})):
+        assert "prefix_tree = false" in (tmp_path / "config.toml").read_text()
+
+
 def test_a_folder_in_other_use_is_refused_and_left_alone(smoke, unevaluated, tmp_path):
     stored = (smoke.out / "config.toml").read_text()
     with pytest.raises(ScrubgymError, match=r"other settings \(seed\)"):

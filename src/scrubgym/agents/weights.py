@@ -31,7 +31,7 @@ def load(name: str, prefix_tree: bool = False) -> tuple[Any, Any]:
         return PeftModel.from_pretrained(model, name), tokenizer
 
 
-def load_base(name: str, four_bit: bool = False, prefix_tree: bool = True) -> tuple[Any, Any]:
+def load_base(name: str, four_bit: bool = False, prefix_tree: bool = False) -> tuple[Any, Any]:
     """A model with no adapter, and its tokenizer.
 
     With `prefix_tree`, a family that `prefixes` supports gets that attention in place of its own.

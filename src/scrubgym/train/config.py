@@ -52,7 +52,7 @@ class ModelSettings(_Section):
     """How many of the lowest kept layers get no adapter, and so need no backward pass."""
     rank: int = Field(default=8, ge=1, le=1024)
     four_bit: bool = False
-    prefix_tree: bool = True
+    prefix_tree: bool = False
     """Whether to compute shared prefixes once, in the architectures that allow it."""
     checkpointing: bool = False
     """Whether to compute activations again in the backward pass, to save memory."""
@@ -75,6 +75,8 @@ class WarmupSettings(_Section):
     """Labels for each observation in an epoch. They share a batch, so its prompt is read once."""
     endings: float = Field(default=1.0, gt=0, le=1)
     """The share of conversations that keep their last step, which is much the same in all."""
+    abridged: float = Field(default=0.0, ge=0, lt=1)
+    """The first share of the conversations, shown with no instructions and abridged."""
     reasoning: bool = False
     """Whether a reply begins with the reasoning that the teacher's endpoint sent apart from it."""
     epochs: int = Field(default=1, ge=1)

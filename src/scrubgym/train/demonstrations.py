@@ -70,10 +70,14 @@ def examples(traces: Sequence[Trace], config: Config) -> list[Example]:
     rng, left = random.Random(derive(config.seed, "labels")), iter(traces)
     instructions = config.levels()[0].episode.instructions
     shown: list[Example] = []
-    for stage in _stages(config, "warm-up"):
+    stages, warmup = _stages(config, "warm-up"), config.warmup
+    abridged = round(warmup.abridged * warmup.epochs * sum(stage.examples for stage in stages))
+    for stage in stages:
         played = _enough(left, config, stage.examples)
         if config.episode.conversational:
-            shown += _conversations(played, instructions, config, rng)
+            for trace in _epochs(played, warmup.epochs, rng):
+                whole = len(shown) >= abridged
+                shown.append(_conversation(trace, instructions, whole, config, rng))
         else:
             shown += _single_steps(played, instructions, config, rng, stage.examples)
     return shown
@@ -203,22 +207,28 @@ def _taught_steps(trace: Trace, config: Config) -> list[tuple[Observed, TraceSte
     return [step for number, step in enumerate(steps) if _is_taught(trace, number)]
 
 
-def _conversations(
-    traces: list[Trace], instructions: str, config: Config, rng: random.Random
-) -> Iterator[Example]:
-    for epoch in range(config.warmup.epochs):
-        # Episodes come in a random order already.
-        for trace in rng.sample(traces, len(traces)) if epoch else traces:
-            history: tuple[Exchange, ...] = ()
-            taught = []
-            for number, (view, step) in enumerate(trace.decisions()):
-                reply = _recorded(step, config)
-                if _is_taught(trace, number):
-                    taught.append((Conversation(instructions, view.text, history), reply))
-                history += (Exchange(view.text, reply),)
-            if len(taught) > 1 and rng.random() >= config.warmup.endings:
-                taught.pop()
-            yield tuple(taught)
+def _epochs(traces: list[Trace], epochs: int, rng: random.Random) -> Iterator[Trace]:
+    yield from traces  # Episodes come in a random order already.
+    for _ in range(1, epochs):
+        yield from rng.sample(traces, len(traces))
+
+
+def _conversation(
+    trace: Trace, instructions: str, whole: bool, config: Config, rng: random.Random
+) -> Example:
+    history: tuple[Exchange, ...] = ()
+    taught = []
+    for number, (view, step) in enumerate(trace.decisions()):
+        prompt, reply = Conversation(instructions, view.text, history), _recorded(step, config)
+        if not whole:
+            seen = config.episode.observation_model.model_validate(view.observation)
+            prompt = Conversation("", seen.abridged(), history)
+        if _is_taught(trace, number):
+            taught.append((prompt, reply))
+        history += (Exchange(prompt.text, reply),)
+    if len(taught) > 1 and rng.random() >= config.warmup.endings:
+        taught.pop()
+    return tuple(taught)
 
 
 def _single_steps(

@@ -19,6 +19,7 @@ _FIXED_BY = {
     "logs/grpo": (*_INSTANCES, "warmup", "model", "grpo", "curriculum", "validation"),
     "control.jsonl": ("control",),
 }
+_SPEED_ONLY = {"model": {"prefix_tree", "checkpointing"}}
 
 
 def resumed(out: Path, config: Config) -> Config:
@@ -51,7 +52,8 @@ def claimed(out: Path, config: Config) -> Iterator[None]:
     with lock:
         fixed = _fixed_settings(out)
         old = load_config(stored) if fixed else config
-        changed = [name for name in fixed if getattr(old, name) != getattr(config, name)]
+        before, now = (each.model_dump(exclude=_SPEED_ONLY) for each in (old, config))
+        changed = [name for name in fixed if before[name] != now[name]]
         # The tables that are held out decide which the teacher may play.
         if old.validation.tables != config.validation.tables:
             changed.append("validation.tables")

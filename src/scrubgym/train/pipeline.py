@@ -123,7 +123,7 @@ class _Run:
             budget += phase.seconds(taught)
         else:
             load_adapter(model, self.out / "warmup")
-            changes["curriculum"] = {}
+            changes |= {"curriculum": {}, "abridged": 0.0}
         paces = [pace for entry in taught if (pace := entry.get("seconds"))]
         if not paces:
             raise ScrubgymError(f"{self.out} did not log its compute, so it can have no control")

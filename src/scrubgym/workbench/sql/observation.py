@@ -103,14 +103,20 @@ class SqlObservation(Observation):
             lines.append(f"steps that failed on the hidden rows: {listed(self.skipped, 12)}")
         return "\n".join(filter(None, lines))
 
+    def abridged(self) -> str:
+        return "\n".join(self._profile_lines(self.overview)) if self.overview else self.render()
+
     def _first_lines(self, overview: TableOverview, left: str) -> list[str]:
         # The profile comes last, next to the reply that copies from it.
-        lines = [
+        return [
             cut(self.brief, _BRIEF_CHARS),
             ", ".join(filter(None, [counted(self.row_count, "row"), left])),
             overview.sample.render(),
-            *(column.render() for column in overview.profiles),
+            *self._profile_lines(overview),
         ]
+
+    def _profile_lines(self, overview: TableOverview) -> list[str]:
+        lines = [column.render() for column in overview.profiles]
         if unseen := len(self.columns) - len(overview.profiles):
             lines.append(f"… and {counted(unseen, 'more column')}: see DESCRIBE t")
         if overview.repeated_rows:
