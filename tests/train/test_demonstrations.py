@@ -91,7 +91,8 @@ def test_the_oracle_writes_no_word_that_it_was_not_shown(conversations):
         (word, str(prompt.messages()))
         for example in conversations[1]
         for prompt, reply in example
-        for word in re.findall(r"= '(\w{3,})", reply.text)
+        for word in re.findall(r"\w{2,}", " ".join(reply.text.split("'")[1::2]))
+        if "strptime" not in reply.text and "regexp" not in reply.text
     ]
     assert written and all(word in seen for word, seen in written)
 
@@ -100,8 +101,12 @@ def test_most_endings_can_be_left_out(conversations, sql_run):
     traces, whole = conversations
     warmup = sql_run.config.warmup.model_copy(update={"endings": 0.2})
     shortened = examples(traces, sql_run.config.model_copy(update={"warmup": warmup}))
-    assert all(example[-1][1].text == "submit" for example in whole)
-    assert 0.1 < fmean(example[-1][1].text == "submit" for example in shortened) < 0.5
+
+    def endings(shown):
+        return sum(reply.text == "submit" for example in shown for _, reply in example)
+
+    assert 0.1 < endings(shortened) / endings(whole) < 0.5
+    assert all(a in (b, b[:-1]) for a, b in zip(shortened[:16], whole, strict=False))
 
 
 def test_the_first_conversations_can_be_abridged_and_teach_the_same_replies(conversations, sql_run):

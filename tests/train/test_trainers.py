@@ -115,7 +115,7 @@ def test_a_rewarded_action_becomes_likelier(learner, unevaluated, tmp_path):
 
 def test_the_curriculum_picks_the_level(learner, unevaluated, tmp_path):
     curriculum = {"threshold": 0, "window": 2, "review": 0}
-    config = unevaluated(curriculum=curriculum, grpo={"steps": 1})
+    config = unevaluated(curriculum=curriculum, grpo={"steps": 1, "generations": 2})
     trainer = episode_trainer(learner, config, tmp_path)
     trainer.train()
     assert {group[0].task for group in trainer.play()} == {"task_1_easy"}

@@ -91,16 +91,15 @@ class _Run:
         config, out = self.config, self.out
         self.collector.check(config.tasks)
         vllm_options(config.grpo)
+        shown = self._shown  # Outside the block: its own barrier would let other processes in.
         with PartialState().main_process_first():
             if config.model.name == TINY and not Path(self.base).exists():
-                self._build_tiny()
+                self._build_tiny(shown)
         model, tokenizer = make_learner(self.base, config.model, config.seed)
         limit = self.reply_limit
         if config.warms_up:
             if not (out / "warmup").exists():
-                warmup = WarmupTrainer(
-                    model, tokenizer, self._shown, config, out / "checkpoints/sft"
-                )
+                warmup = WarmupTrainer(model, tokenizer, shown, config, out / "checkpoints/sft")
                 self._fit(warmup, "sft", "warmup")
             load_adapter(model, out / "warmup")
         folder = out / "checkpoints/grpo"
@@ -172,9 +171,9 @@ class _Run:
             )
         return limit
 
-    def _build_tiny(self) -> None:
+    def _build_tiny(self, shown: list[Example]) -> None:
         with self.instances.environment(self.config.tasks[0]) as env:
-            steps = [step for example in self._shown for step in example]
+            steps = [step for example in shown for step in example]
             texts = [part for p, reply in steps for part in (p.instructions, p.text, reply.text)]
             with atomic_folder(Path(self.base)) as draft:
                 build_tiny(draft, texts or [env.instructions, env.reset(0).text])
