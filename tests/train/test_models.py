@@ -19,7 +19,7 @@ shipped = pytest.mark.parametrize("folder", SHIPPED, ids=lambda folder: folder.n
 @shipped
 def test_it_is_small_portable_and_comes_with_its_record(folder):
     files = [path for path in folder.rglob("*") if path.is_file()]
-    assert sum(path.stat().st_size for path in files) <= 8_000_000
+    assert sum(path.stat().st_size for path in files) <= 6_000_000
     assert not [path for path in files if re.search(rb"/(tmp|home|root)/", path.read_bytes())]
     assert load_config(folder / "config.toml").env == folder.name
     assert Comparison.model_validate_json((folder / "results.json").read_bytes()).rows
