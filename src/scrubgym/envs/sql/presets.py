@@ -42,12 +42,13 @@ _WITHOUT_ORDER = _SHOWN_BY_A_PROFILE | {
 }  # fmt: skip
 
 _VALUES_TOO = (
-    "An incident hits a minority of rows: a batch, a source or a period. It may change a value's "
-    "form, or leave a plausible wrong value that only {} expose. The table holds the evidence to "
-    "undo each exactly; an oddity that it gives no way to correct is its own. The profile groups "
-    "values by form or by a shared word, so a small group need not be a fault. A result shows at "
-    "most 300 characters of a cell. Success is a score of 0.9 or, with no incident, no damage: "
-    "that scores 0, and any damage -1."
+    "An incident hits a minority of rows: a batch, a period, or a source (the rows with one value "
+    "in some column). It may change a value's form, or leave a plausible wrong value that only {} "
+    "expose. The table holds the evidence to undo each exactly; an oddity that it gives no way to "
+    "correct is its own. The profile groups values by form or by a shared word, so a small group "
+    "need not be a fault. A step may hold several statements, each with its own result, which "
+    "shows at most 300 characters of a cell. Success is a score of 0.9 or, with no incident, no "
+    "damage: that scores 0, and any damage -1."
 )
 _LATER_DELIVERY = (
     "\nSeveral incidents may hit one column. At the end your steps, with their temp tables and "
