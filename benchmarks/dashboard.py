@@ -1,59 +1,84 @@
-"""Processor time of one decision in the dashboard's Clean view, with all that the page then asks.
+"""Processor time of one decision in the dashboard's Clean view, from the click to the next frame.
 
 python -m benchmarks.dashboard PAIRS/hospital/dirty.csv [--baseline OTHER_RELEASES_PYTHON]
 """
 
 import argparse
-import json
+import shutil
 import statistics
-import subprocess
 import sys
-import time
 from pathlib import Path
 
-from fastapi.testclient import TestClient
+from playwright.sync_api import Browser, sync_playwright
 
-from scrubgym.server.app import create_app
+from benchmarks.server.process import SERVE, launched
 
 DECISIONS = 20
+_ACCEPT = "#findings button[aria-label^=Accept]"
+_CLICK_AND_DRAW = """button => new Promise((drawn) => {
+    const view = button.closest("section");
+    new MutationObserver((_, observer) => {
+        if (view.ariaBusy === "true") return;
+        observer.disconnect();
+        requestAnimationFrame(() => setTimeout(drawn));
+    }).observe(view, { attributeFilter: ["aria-busy"] });
+    button.click();
+})"""
 
 
-def measure(file: Path) -> list[float]:
-    """Accepts the first finding again and again, and gives the milliseconds of each time."""
-    client = TestClient(create_app(), base_url="http://localhost")
-    overview = client.put("/file", params={"name": file.name}, content=file.read_bytes()).json()
-    times = []
-    while overview["findings"] and len(times) < DECISIONS:
-        start = time.process_time()
-        decision = {"verb": "accept", "finding": 0, "revision": overview["revision"]}
-        client.post("/file/decisions", json=decision).raise_for_status()
-        overview = client.get("/file").json()
-        # The page shows the table or the evidence, so asking for both errs on the slow side.
-        client.get("/file/rows").raise_for_status()
-        for finding in overview["findings"][:1]:
-            if identity := finding.get("identity"):
-                client.get("/file/evidence", params={"identity": identity}).raise_for_status()
-        times.append(1000 * (time.process_time() - start))
-    return times
+def measure(browser: Browser, python: str, file: Path) -> list[tuple[float, float]]:
+    """Accepts the first finding again and again.
+
+    Gives the milliseconds of the server's process and of the page's main thread, for each time.
+    """
+    with launched(*SERVE, python=python) as (url, server), browser.new_page() as page:
+        page.set_default_timeout(300_000)
+        devtools = page.context.new_cdp_session(page)
+        devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def clocks() -> tuple[float, float]:
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            drawing = next(one["value"] for one in metrics if one["name"] == "TaskDuration")
+            return 1000 * sum(server.cpu_times()[:2]), 1000 * drawing
+
+        page.goto(f"{url}/#clean")
+        page.set_input_files("#file", file)
+        page.wait_for_selector(f"[aria-busy=false] {_ACCEPT}")
+        times: list[tuple[float, float]] = []
+        while len(times) < DECISIONS and (button := page.query_selector(_ACCEPT)):
+            before = clocks()
+            button.evaluate(_CLICK_AND_DRAW)
+            after = clocks()
+            if refusal := page.inner_text("#message"):
+                raise RuntimeError(refusal)
+            times.append((after[0] - before[0], after[1] - before[1]))
+        return times
 
 
-def _report(name: str, times: list[float]) -> float:
-    median = statistics.median(times)
-    print(f"{name}: median {median:.0f} ms, slowest {max(times):.0f} ms, of {len(times)} decisions")
+def _report(name: str, times: list[tuple[float, float]]) -> float:
+    totals = [server + page for server, page in times]
+    server, page = map(statistics.median, zip(*times, strict=True))
+    median = statistics.median(totals)
+    print(
+        f"{name}: median {median:.0f} ms (server {server:.0f}, page {page:.0f}), "
+        f"{min(totals):.0f} to {max(totals):.0f} ms over {len(times)} decisions"
+    )
     return median
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--baseline", help="the Python of another release, to run this under")
-    parser.add_argument("--json", action="store_true", help="print only each decision's time")
+    parser.add_argument("--baseline", help="the Python of another release, to serve with as well")
     given = parser.parse_args()
-    if given.json:
-        print(json.dumps(measure(given.file)))
-        sys.exit()
-    ours = _report("this release", measure(given.file))
-    if given.baseline:
-        command = [given.baseline, __file__, str(given.file), "--json"]
-        theirs = _report("baseline", json.loads(subprocess.check_output(command)))
-        print(f"ratio of the medians: {ours / theirs:.2f}")
+    with sync_playwright() as playwright:
+        quiet = ["--disable-gpu", "--disable-background-networking"]
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=quiet)
+        ours = _report("this release", measure(browser, sys.executable, given.file))
+        if given.baseline:
+            theirs = _report("baseline", measure(browser, given.baseline, given.file))
+            print(f"ratio of the medians: {ours / theirs:.2f}")
+
+
+if __name__ == "__main__":
+    main()

@@ -15,10 +15,10 @@ SERVE = ("scrubgym", "serve", "--port", "0")
 
 @contextmanager
 def launched(
-    *arguments: object, env: Mapping[str, str] | None = None
+    *arguments: object, env: Mapping[str, str] | None = None, python: str = sys.executable
 ) -> Iterator[tuple[str, psutil.Process]]:
     """Runs a module whose first line of output ends in its address, and waits until it answers."""
-    command = [sys.executable, "-m", *map(str, arguments)]
+    command = [python, "-m", *map(str, arguments)]
     merged = {**os.environ, "SCRUBGYM_TOKEN": "", **(env or {})}
     root = Path(__file__).parents[2]
     with psutil.Popen(command, stdout=subprocess.PIPE, text=True, env=merged, cwd=root) as process:

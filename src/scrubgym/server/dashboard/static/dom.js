@@ -28,7 +28,8 @@ export const svg = (tag, attributes = {}, ...children) =>
 export function fill(container, ...children) {
   const keyed = () => [...container.querySelectorAll("[data-key]")];
   const states = new Map(keyed().map((old) => {
-    const { scrollLeft, scrollTop, open, value, defaultValue } = old;
+    const { open, value, defaultValue } = old;
+    const { scrollLeft, scrollTop } = old.matches(".scroll, .list") ? old : {}; // Asking forces a layout.
     return [old.dataset.key, { scrollLeft, scrollTop, open, value, defaultValue, focused: old === document.activeElement }];
   }));
   container.replaceChildren(...present(children));

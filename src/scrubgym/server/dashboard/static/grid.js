@@ -2,6 +2,8 @@
 
 import { button, count, form, h, number, pager, table } from "./dom.js";
 
+/** Only a longer text can need cutting, which is costly to draw. */
+const LONG_CELL = 30;
 const LONGEST_ALIGNED = 200;
 /** Texts that share less of the shorter one than this do so by chance, and are marked whole. */
 const LEAST_SHARED = 0.4;
@@ -9,14 +11,16 @@ const LEAST_SHARED = 0.4;
 const LONG_RUN = /^(.{18}).{8,}(.{18})$/su;
 const MARKS = { changed: "just changed", edited: "changed so far" };
 
+const UNSEEN = /(^\s+|\s+$|\s{2,}|[^\S ]|[\u00ad\u200b-\u200f\ufeff])/;
+
 /** White space that would otherwise go unseen becomes dots. */
 const visible = (text) =>
-  text.split(/(^\s+|\s+$|\s{2,}|[^\S ]|[\u00ad\u200b-\u200f\ufeff])/).map((part, at) =>
+  text.split(UNSEEN).map((part, at) =>
     at % 2 ? h("span", { class: "unseen" }, "·".repeat(part.length)) : part);
 
 export function cellText(text, nothing = "empty") {
   if (!text) return h("span", { class: "null" }, text === null ? nothing : "empty");
-  return h("span", {}, visible(text));
+  return UNSEEN.test(text) ? h("span", {}, visible(text)) : text;
 }
 
 /** For each character of two texts, whether it is outside their longest common subsequence. */
@@ -66,12 +70,15 @@ export function change(old, fresh) {
 export function tableRow(row, order, pick, heading = row.number) {
   const cell = (at) => {
     const { text, marks, was } = row.cells[at];
-    const choose = () => pick?.(row, at);
+    const changed = marks.includes("changed");
+    const classes = !changed && text?.length > LONG_CELL ? [...marks, "long"] : marks;
     return h("td", {
-      class: marks.join(" "), title: [...marks, text ?? ""].join(" · "),
-      tabindex: pick && (at ? -1 : 0), "data-key": pick && `cell ${row.id} ${at}`,
-      onclick: choose, onkeydown: (event) => (event.key === "Enter" ? (event.preventDefault(), choose()) : move(event)),
-    }, marks.includes("changed") ? change(was, text) : cellText(text));
+      ...(classes.length && { class: classes.join(" "), title: [...marks, text ?? ""].join(" · ") }),
+      ...(pick && {
+        tabindex: at ? -1 : 0, "data-key": `cell ${row.id} ${at}`, onclick: () => pick(row, at),
+        onkeydown: (event) => (event.key === "Enter" ? (event.preventDefault(), pick(row, at)) : move(event)),
+      }),
+    }, changed ? change(was, text) : cellText(text));
   };
   return h("tr", { class: row.marks.join(" ") },
     h("th", { scope: "row", title: row.marks.join(", ") || null }, heading), order.map(cell));
