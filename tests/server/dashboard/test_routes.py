@@ -133,6 +133,16 @@ def test_a_duplicate_shows_both_rows(client):
     assert shown == [(32, ["removed"]), (6, ["kept"])]
 
 
+def test_a_wide_tables_evidence_begins_with_its_column_and_shows_a_removed_row_whole(client):
+    rows = [",".join(f"v{n}x{at}" for at in range(12)) for n in range(30)]
+    opened(client, "\n".join([",".join("abcdefghijkl"), *rows]))
+    for sql, order in {
+        "UPDATE t SET l = 'new' WHERE _row = 1": [11, *range(7)],
+        "DELETE FROM t WHERE _row = 1": [*range(12)],
+    }.items():
+        assert client.post("/file/preview", json={"sql": sql}).json()["changes"]["order"] == order
+
+
 def test_a_change_stands_beside_rows_of_its_own_key(client):
     towns = {"Porto": "north", "Braga": "north", "Faro": "south", "Lagos": "south", "Tomar": "mid"}
     rows = [(town, region) for town, region in towns.items() for _ in range(12)]

@@ -16,7 +16,7 @@ from scrubgym.table.groups import first_alike
 from scrubgym.wording import quote
 from scrubgym.workbench import Applied
 
-_GROUPS = 8
+_GROUPS, _COLUMNS = 8, 8
 _ROWS_CHANGED, _ROWS_BESIDE = 3, 2
 
 
@@ -38,7 +38,9 @@ class ChangeGroup(BaseModel):
 
 class Evidence(BaseModel):
     columns: tuple[str, ...]
-    order: list[int] = Field(description="The columns' indices, those that matter most first.")
+    order: list[int] = Field(
+        description="The columns to show, by index: first those that matter most."
+    )
     groups: list[ChangeGroup]
     offset: int
     size: int
@@ -61,9 +63,11 @@ def evidence_page(table: Table, applied: Applied, numbers: Indices, offset: int)
             groups.append(repair.removal(removed[at - len(changes)]))
     names = repair.after.names
     read = [*(edit.column for edit in patch.edits), *repair.key, *applied.op.named_columns()]
+    order = [names.index(name) for name in dict.fromkeys([*read, *names]) if name in names]
     return Evidence(
         columns=names,
-        order=[names.index(name) for name in dict.fromkeys([*read, *names]) if name in names],
+        # A row that goes is shown whole.
+        order=order if removed else order[: max(len(set(read)), _COLUMNS)],
         groups=groups,
         offset=offset,
         size=_GROUPS,
