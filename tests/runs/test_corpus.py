@@ -13,6 +13,7 @@ from scrubgym.errors import ScrubgymError
 from scrubgym.runs.evaluation import evaluate
 from scrubgym.runs.plan import Plan
 from scrubgym.runs.rollout import follow
+from scrubgym.server.settings import Settings
 from tests.servers import threaded
 
 
@@ -35,6 +36,11 @@ def test_tasks_counts_the_tables_and_names_the_unreadable(cli, folder):
     assert [task["id"] for task in listed] == ["sql_easy", "sql_medium", "sql_hard"]
     assert 0 < listed[0]["tables"]["train"]["posing"] <= listed[0]["tables"]["train"]["all"] == 4
     assert result.stderr.count("broken.parquet is passed over") == 1
+
+
+def test_a_server_offers_no_generated_level_beside_a_variant_on_the_corpus(folder):
+    served = Settings(sources=(Source("sql_easy,rows=50", corpus=folder),)).tasks()
+    assert [task for task in served if task.startswith("sql_easy")] == ["sql_easy,rows=50"]
 
 
 def test_eval_breaks_results_down_by_kind_and_by_test_table(cli, folder, tmp_path):

@@ -125,6 +125,18 @@ def test_a_changed_clean_table_refuses_the_old_run_and_scores_a_new_one(tmp_path
     assert evaluate(plan, tmp_path / "another")[0].f1 == 0
 
 
+def test_a_run_does_not_resume_once_its_model_has_other_weights(tmp_path):
+    from scrubgym.train.tiny import build_tiny
+
+    agents = (f"hf:{tmp_path / 'model'}",)
+    plan = Plan(sources=(Source("null_hunter"),), agents=agents, episodes=1, max_tokens=1)
+    build_tiny(tmp_path / "model", ["done"])
+    assert evaluate(plan, tmp_path / "run") == evaluate(plan, tmp_path / "run")
+    build_tiny(tmp_path / "model", ["fill_missing fill_missing"])
+    with pytest.raises(ScrubgymError, match="other weights"):
+        evaluate(plan, tmp_path / "run")
+
+
 def test_a_task_skips_the_scripted_agents_that_it_does_not_have(tmp_path):
     sources = (Source("null_hunter"), Source("repair_easy"))
     rows = evaluate(Plan(sources=sources, agents=("filler",), episodes=1), tmp_path / "some")

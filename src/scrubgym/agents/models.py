@@ -1,8 +1,10 @@
 """Language models as agents, by name."""
 
+import hashlib
 import logging
 import threading
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from scrubgym.agents.base import Agent
@@ -36,6 +38,18 @@ def load_model_agent(
         return _remote(model, temperature, max_tokens, extra_body)
     with _LOADING:
         return _local(model, temperature, max_tokens)
+
+
+def weights_digest(name: str) -> str | None:
+    """A hash of the weights of `hf:FOLDER`. No other agent has any at hand."""
+    kind, _, model = name.partition(":")
+    if kind != "hf" or not Path(model).is_dir():
+        return None
+    digest = hashlib.blake2b(digest_size=16)
+    for path in sorted([*Path(model).glob("*.safetensors"), *Path(model).glob("*model*.bin")]):
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "blake2b").digest())
+    return digest.hexdigest()
 
 
 def _remote(

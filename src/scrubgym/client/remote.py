@@ -60,7 +60,8 @@ class RemoteEnvironment:
     def reset(self, seed: int | None = None, split: Split = "train") -> Step:
         """Begins the instance that the seed and split fix. With no seed, one is picked."""
         # Picked on this side, since restoring the episode needs it.
-        seed = secrets.randbits(31) if seed is None else seed
+        # Too long for a policy to find by trying, and still exact as a JSON number.
+        seed = secrets.randbits(53) if seed is None else seed
         arguments = {"task_id": self._task, "seed": seed, "split": split}
         request = Reset.read({**as_json(arguments), "reward": self.reward})
         step = self._advance([], ("reset", request.model_dump(exclude_none=True)))

@@ -10,7 +10,7 @@ from uuid import UUID, uuid4
 from cachetools import LRUCache, cached
 
 from scrubgym.agents.base import Agent
-from scrubgym.agents.models import load_model_agent
+from scrubgym.agents.models import load_model_agent, weights_digest
 from scrubgym.envs.curriculum import Curriculum
 from scrubgym.envs.environment import Environment
 from scrubgym.envs.episode import Preset
@@ -92,7 +92,8 @@ def _pinned(plan: Plan, presets: Mapping[str, Preset]) -> Plan:
     versions = (preset.episode.detectors for preset in presets.values())
     pins = {
         "instances": {task: _first_instance(plan, preset) for task, preset in presets.items()},
-        "files": {task: digest for task, digest in digests if digest},
+        "files": {task: files for task, files in digests if files},
+        "weights": {agent: digest for agent in plan.agents if (digest := weights_digest(agent))},
         "detectors": next(filter(None, versions), None),
         "total": _episode_count(plan, presets),
     }

@@ -83,7 +83,7 @@ class RunFolder:
         if (self.path / "config.json").exists():
             if changed := plan.departures(self.plan()):
                 advice = "repeat its settings to resume it, or choose another folder"
-                if {"instances", "files", "detectors"}.issuperset(changed):
+                if {"instances", "files", "weights", "detectors"}.issuperset(changed):
                     advice = "its data or scrubgym has changed since, so choose another folder"
                 raise ScrubgymError(
                     f"{self.path} holds a run with other {', '.join(changed)}: {advice}"

@@ -39,6 +39,8 @@ class Plan(BaseModel):
     """By task, its version and the hash of its first instance."""
     files: dict[str, str] = {}
     """By task, the hash of the files that it is drawn from."""
+    weights: dict[str, str] = {}
+    """By agent, the hash of the weights in its folder."""
     detectors: str | None = None
     """The version of the detectors, if a task depends on them."""
     total: int | None = None
@@ -71,6 +73,7 @@ class Plan(BaseModel):
             "episodes": all(self._count(fixed) >= earlier._count(fixed) for fixed in kinds),
             "samples": self.samples >= earlier.samples,
             "total": True,
+            "weights": all(self.weights.get(a, old) == old for a, old in earlier.weights.items()),
         }
         changed = [n for n, value in self if not fits.get(n, value == getattr(earlier, n))]
         # Other tasks have other hashes too, and naming those would only hide the cause.

@@ -86,9 +86,6 @@ class Rollout:
         )
 
 
-Game = Rollout
-
-
 def rollout(episodes: Iterable[Rollout], agent: Agent) -> Iterator[Trace]:
     """Plays the episodes side by side, a batch at a time, and yields each trace as it ends.
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from scrubgym.envs.episode import Preset
-from scrubgym.envs.registry import Source, by_id, presets
+from scrubgym.envs.registry import Source, by_id, presets, split_id
 
 MAX_MESSAGE_BYTES = 2**20
 MAX_NESTING = 32
@@ -39,9 +39,9 @@ class Settings:
     def tasks(self) -> dict[str, Preset]:
         """The user's data first, since the first task is the default one.
 
-        A level on a corpus takes the place of the generated level of that name.
+        A level on a corpus, even a varied one, takes the place of the generated level.
         """
         own = [(source, source.preset()) for source in self.sources]
-        replaced = {preset.id for source, preset in own if source.corpus}
+        replaced = {split_id(preset.id)[0] for source, preset in own if source.corpus}
         registered = [preset for preset in presets().values() if preset.id not in replaced]
         return by_id([*(preset for _, preset in own), *registered])
