@@ -22,19 +22,17 @@ from sklearn.linear_model import LogisticRegression
 from benchmarks.corpus import DRASTIC, effect_of
 from refit.examples import SOURCES, Example, load
 from scrubgym.detect import SURE
-from scrubgym.detect.scorer import WEIGHTS, Scorer, among_readings
+from scrubgym.detect.scorer import WEIGHTS, among_readings
 
 VERDICTS = Path(__file__).with_name("verdicts.csv")
 FOLDS = 3
 TREES = {
     "objective": "cross_entropy",
-    "num_iterations": 240,
-    "learning_rate": 0.14,
-    "max_depth": 6,
-    "num_leaves": 32,
-    "min_data_in_leaf": 10,
+    "min_data_in_leaf": 8,
     "min_sum_hessian_in_leaf": 1.0,
     "lambda_l2": 3.0,
+    # From even odds, so that a generator whose few examples are all right does not reach certainty.
+    "boost_from_average": False,
     "feature_fraction_bynode": 0.4,
     "max_bin": 63,
     "use_missing": False,
@@ -43,6 +41,12 @@ TREES = {
     "num_threads": 1,
     "verbosity": -1,
 }
+SIZES = {
+    1_000: {"num_iterations": 40, "learning_rate": 0.25, "max_depth": 3},
+    20_000: {"num_iterations": 90, "learning_rate": 0.16, "max_depth": 5},
+    np.inf: {"num_iterations": 200, "learning_rate": 0.11, "max_depth": 6, "num_leaves": 32},
+}
+"""An ensemble's size, by the most examples that its generator may have."""
 SOURCE_WEIGHTS = {
     "published": 3.0,
     "paired": 2.0,
@@ -60,7 +64,7 @@ RISING = (
     *("count_ratio", "value_choice", "word_choice", "pattern_choice", "word_support"),
     *("word_sides", "surprisal_drop", "out_of_class", "new_typical", "same_key", "lone_violations"),
     *("old_in_other_column", "significance", "lookalike", "word_length"),
-    *("repeats_a_run", "point_moved", "capitals_share"),
+    *("repeats_a_run", "point_moved", "capitals_share", "new_family", "column_listed_words"),
 )
 FALLING = (
     *("ambiguous", "keys_for_old", "keys_against", "row_for_old", "row_against", "all_against"),
@@ -68,7 +72,8 @@ FALLING = (
     *("old_frequency", "row_as_extreme", "correlation", "gaps_explained", "condition", "row_gaps"),
     *("entry_share", "at_group_end", "is_habit", "old_typical", "value_crowding", "rivals"),
     *("dispersion", "adjacency", "split_by_chance", "domain_overlap", "moved_alone"),
-    *("value_tail", "value_tail_share"),
+    *("value_tail", "value_tail_share", "old_is_derived", "old_word_uses", "pattern_tail"),
+    *("gaps_are_small", "gaps_are_smallest"),
 )
 """Monotonic constraints: evidence may count for nothing, but never for its opposite."""
 
@@ -80,7 +85,6 @@ class Data(NamedTuple):
     features: list[str]
     matrix: np.ndarray
     source: np.ndarray
-    verdict: np.ndarray
     label: np.ndarray
     weight: np.ndarray
 
@@ -109,13 +113,11 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
     for name, part in parts.items():
         matrix[np.ix_(source == name, list(map(features.index, part.features)))] = part.matrix
     verdicts = dict(read_verdicts(VERDICTS))
-    verdict = np.array(
-        [
-            verdicts.get(_key(e.table, e.column, e.old, e.new), "") if e.label is None else ""
-            for e in examples
-        ]
-    )
-    label = np.array([e.label or 0.0 for e in examples]) + np.isin(verdict, ("right", "style"))
+    verdict = np.array([verdicts.get(_key(e.table, e.column, e.old, e.new), "") for e in examples])
+    # An excerpt passes for the truth of its injected errors, but it has its publisher's typos too.
+    is_right = (verdict == "right") | ((verdict == "style") & (source == "published"))
+    label = np.where(is_right, 1.0, [example.label or 0.0 for example in examples])
+    verdict[source != "published"] = ""
     # A column's candidates are much alike, so many of them are not so many more observations.
     weight = np.array([min(1, (4 / example.peers) ** 0.5) for example in examples])
     weight *= 1 + np.log10([example.cells for example in examples])
@@ -126,25 +128,40 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
         weight[at] = (
             JUDGED_WEIGHT * min(1, (4 / alike) ** 0.5) / (2 if verdict[at] == "style" else 1)
         )
-    return Data(examples, features, matrix, source, verdict, label, weight)
+    return Data(examples, features, matrix, source, label, weight)
 
 
-def parameters(features: list[str]) -> dict:
-    """LightGBM's settings, with a constraint for each feature."""
+def parameters(features: list[str], examples: int) -> dict:
+    """LightGBM's settings for so many examples, with a constraint for each feature."""
     signs = [(name in RISING) - (name in FALLING) for name in features]
-    return {**TREES, "monotone_constraints": signs}
+    size = next(size for most, size in SIZES.items() if examples <= most)
+    return {**TREES, **size, "monotone_constraints": signs}
 
 
-def cross_validated(data: Data, dataset: lightgbm.Dataset) -> np.ndarray:
-    """Each example's log odds, from trees that saw nothing of its table."""
+class Fit(NamedTuple):
+    model: lightgbm.Booster
+    features: list[str]
+    log_odds: np.ndarray
+    """For each of the generator's examples, from trees that saw nothing of its table."""
+
+
+def fit(data: Data, chosen: np.ndarray) -> Fit:
+    """The trees for one generator's examples, on the features that vary among those."""
+    matrix = data.matrix[chosen]
+    varied = np.ptp(matrix, axis=0) > 0
+    features, matrix = list(compress(data.features, varied)), matrix[:, varied]
+    settings = parameters(features, len(matrix))
+    dataset = lightgbm.Dataset(
+        matrix, data.label[chosen], weight=data.weight[chosen], params=settings
+    ).construct()
     # A pair and the table that it was made from have names that begin alike.
-    fold = np.array([zlib.crc32(e.table[:16].encode()) % FOLDS for e in data.examples])
+    tables = (example.table[:16] for example in compress(data.examples, chosen))
+    fold = np.array([zlib.crc32(table.encode()) % FOLDS for table in tables])
     log_odds = np.zeros(len(fold))
     for held in range(FOLDS):
-        others = dataset.subset(np.flatnonzero(fold != held).tolist())
-        model = lightgbm.train(parameters(data.features), others)
-        log_odds[fold == held] = model.predict(data.matrix[fold == held], raw_score=True)
-    return log_odds
+        model = lightgbm.train(settings, dataset.subset(np.flatnonzero(fold != held).tolist()))
+        log_odds[fold == held] = model.predict(matrix[fold == held], raw_score=True)
+    return Fit(lightgbm.train(settings, dataset), features, log_odds)
 
 
 def calibration(data: Data, log_odds: np.ndarray) -> tuple[float, float]:
@@ -156,7 +173,7 @@ def calibration(data: Data, log_odds: np.ndarray) -> tuple[float, float]:
 
 
 def exported(model: lightgbm.Booster, features: list[str], slope: float, intercept: float) -> dict:
-    """The calibrated trees as plain data, in the layout that `Scorer` reads."""
+    """The calibrated trees as plain data, in the layout that `Ensemble` reads."""
     trees, used = [], {}
     for dumped in model.dump_model()["tree_info"]:
         queue, tree = [dumped["tree_structure"]], []
@@ -218,19 +235,17 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         cache = given.cache or Path(scratch)
         data = assemble(given.corpus, given.pairs, cache)
-        settings = parameters(data.features)
-        dataset = lightgbm.Dataset(data.matrix, data.label, weight=data.weight, params=settings)
-        log_odds = cross_validated(data, dataset.construct())
+        generators = np.array([example.generator for example in data.examples])
+        fits = {name: fit(data, generators == name) for name in np.unique(generators).tolist()}
+        log_odds = np.zeros(len(generators))
+        for name, fitted in fits.items():
+            log_odds[generators == name] = fitted.log_odds
         slope, intercept = calibration(data, log_odds)
         ambiguous = data.matrix[:, data.features.index("ambiguous")]
         probability = among_readings(expit(log_odds * slope + intercept), ambiguous)
         np.save(cache / "cross-validated.npy", probability)
     report(data, probability, given.check)
-    model = lightgbm.train(settings, dataset)
-    weights, sample = exported(model, data.features, slope, intercept), data.matrix[::50]
-    read = sample[:, list(map(data.features.index, weights["features"]))]
-    expected = expit(model.predict(sample, raw_score=True) * slope + intercept)
-    np.testing.assert_allclose(Scorer(**weights).probabilities(read), expected, atol=0.002)
+    weights = {name: exported(*fitted[:2], slope, intercept) for name, fitted in fits.items()}
     given.out.write_text(json.dumps(weights, separators=(",", ":")) + "\n", "utf-8")
 
 

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -11,11 +12,23 @@ from rapidfuzz.distance import OSA
 
 import scrubgym
 from benchmarks.corpus import effect_of
-from refit.injection import CHECKED, SPECIFIC, excerpt, inject, misreport, some_size, with_copies
+from refit.injection import (
+    CHECKED,
+    SPECIFIC,
+    excerpt,
+    inject,
+    misread,
+    misreport,
+    misspelt,
+    some_size,
+    with_copies,
+    with_slips,
+)
 from refit.invented import REGULAR, TIDY, draw
-from scrubgym.detect import Kind, detect
+from scrubgym.detect import Kind
 from scrubgym.detect.candidates import Candidates
 from scrubgym.detect.evidence import Relations, error_rates, features_of, relations
+from scrubgym.detect.grouping import findings_of
 from scrubgym.detect.scorer import feature_matrix
 from scrubgym.detect.survey import generate
 from scrubgym.files import read_table
@@ -67,6 +80,8 @@ class Case(NamedTuple):
     rules: Rules = Rules()
     strict: bool = False
     """Whether any departure from the truth is wrong, even of style, as it is in scoring a pair."""
+    only_errors: bool = False
+    """Whether to leave out the candidates for right cells, as other cases have enough of them."""
 
 
 def published(corpus: Path, pairs: Path) -> Iterator[Case]:
@@ -85,6 +100,11 @@ def injected(corpus: Path, pairs: Path) -> Iterator[Case]:
         for seed in range(_INJECTIONS):
             rng = Random(f"{name} {seed}")
             yield Case(name, *inject(excerpt(table, rng), rng, pervasive=seed % 3 == 0))
+        rng = Random(name)
+        for fault in (misspelt, misspelt, misspelt, misspelt, misread, misread):
+            part = excerpt(table, rng)
+            yield Case(name, with_slips(part, rng, fault), part, only_errors=True)
+        yield Case(name, with_copies(part, rng), part, only_errors=True)
 
 
 def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
@@ -97,6 +117,7 @@ def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
             rng = Random(f"{name} {seed}")
             table = draw(maker, some_size(rng, 15, 500), seed)
             if name == "reports":
+                table = draw(maker, some_size(rng, 100, 900), seed)
                 yield Case(f"{seed} {name}", misreport(table, rng), table)
                 continue
             yield Case(f"{seed} {name}", *inject(table, rng, pervasive=seed % 5 == 0))
@@ -190,10 +211,10 @@ def _most_examples(case: Case, batch: Candidates) -> int:
 
 def _after_lossless(case: Case) -> Table:
     table = case.table
-    batches = (b for column in generate(table, case.rules).values() for b in column)
-    if any(repair.lossless for batch in batches for repair in batch.repairs):
-        for finding in detect(table, case.rules):
-            if finding.lossless and finding.columns:
+    for batch in chain.from_iterable(generate(case.table, case.rules).values()):
+        lossless = np.array([repair.lossless for repair in batch.repairs])
+        if batch.column is not None and lossless.any():
+            for finding in findings_of(case.table, batch, np.ones(len(batch)), lossless):
                 table = table.apply(finding.op.run(table).patch)
     return table
 
@@ -223,7 +244,9 @@ def _labels(case: Case, table: Table, batch: Candidates) -> np.ndarray:
     for at, truth in zip(owner.tolist(), truths, strict=True):
         old, new = batch.old[at], batch.new[at]
         flags = new is None and (batch.repairs[at].kind == Kind.IMPOSSIBLE or not case.strict)
-        if old == truth and not case.strict and effect_of(old, new) == "style" and new:
+        if old == truth and case.only_errors:
+            right.append(np.nan)
+        elif old == truth and not case.strict and effect_of(old, new) == "style" and new:
             right.append(np.nan)  # The table's own style, which verdicts judge.
         elif truth not in (old, new) and _is_partial(old, new, truth):
             right.append(np.nan)

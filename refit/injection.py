@@ -3,6 +3,7 @@
 import html
 import re
 import string
+import unicodedata
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from datetime import date
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubgym.detect.lexicon import WORD, corrections
+from scrubgym.detect.lexicon import WORD, corrections, family_size, is_word
 from scrubgym.detect.profile import profile
 from scrubgym.table import Cell, Table
 from scrubgym.table.dates import read_date, write_date
@@ -52,6 +53,21 @@ def mistyped(text, site):
     return text[:at] + rng.choice(("", "", here * 2, near, here + near)) + text[at + 1 :]
 
 
+def misspelt(text, site):
+    """As people misspell: one ordinary word, with a letter lost, doubled, moved or misheard."""
+    words = [w for w in WORD.findall(text) if len(w) > 4 and is_word(w)]
+    if not (words := [w for w in words if family_size(w.lower()) > 1]):
+        return text
+    old = site.rng.choices(words, [len(w) ** 2 for w in words])[0]
+    at = site.rng.randrange(1, len(old))
+    here = old[at]
+    vowel = site.rng.choice("aeio" if here.islower() else "AEIO")
+    edits = ("", "", "", here * 2, *[vowel] * 3 * (here.lower() in "aeiou"))
+    swapped = old[:at] + old[at + 1 : at + 2] + here + old[at + 2 :]
+    new = site.rng.choice([swapped, swapped, *(old[:at] + e + old[at + 1 :] for e in edits)])
+    return text if is_word(new) else text.replace(old, new, 1)
+
+
 def noisy(text, site):
     at, letter = site.rng.randrange(len(text)), site.rng.choice(string.ascii_lowercase)
     swapped = text[:at] + text[at + 1 : at + 2] + text[at] + text[at + 2 :]
@@ -89,6 +105,10 @@ def repunctuated(text, site):
     if len(digits := re.findall("[0-9]+", text)) > 2 and not WORD.search(text):
         return site.rng.choice(("", ".", "-")).join(digits)
     return re.sub("[ -]", site.rng.choice(("", "-", " ", ". ", "_")), text, count=1)
+
+
+def unaccented(text, site):
+    return unicodedata.normalize("NFD", text).encode("ascii", "ignore").decode()
 
 
 def marked(text, site):
@@ -195,7 +215,8 @@ SPECIFIC: dict[tuple[str, str], tuple[Fault, ...]] = {
     ("goods", "title"): (escaped, mistyped),
     ("goods", "range"): (mistyped, marked, garbled, broken_key),
     ("goods", "aisle"): (mistyped, mistyped, recased, repunctuated, hidden, broken_key, escaped),
-    ("goods", "note"): (mistyped, mistyped),
+    ("goods", "note"): (mistyped, misspelt),
+    ("goods", "town"): (unaccented, mistyped),
     ("entities", "label"): (mistyped, mistyped, hidden),
     ("goods", "weight"): (dressed,),
     ("goods", "share"): (dressed,),
@@ -208,12 +229,14 @@ SPECIFIC: dict[tuple[str, str], tuple[Fault, ...]] = {
 """For invented columns of kinds that the corpus has few of, the errors that they are prone to."""
 CHECKED: dict[str, tuple[Fault, ...]] = {
     "orders": (lost, lost, rescaled, point_moved),
+    "stock": (lost, hidden),
+    "lookups": (lost, lost, hidden),
     "bands": (lost, hidden),
     "entities": (lost, lost, from_another_row, from_another_row, hidden),
     "addresses": (lost, from_another_row),
-    "tariffs": (lost, lost, garbled),
+    "tariffs": (lost, lost, garbled, absurd),
     "readings": (from_another_row, lost),
-    "places": (lost, from_another_row, absurd),
+    "places": (lost, from_another_row, absurd, noisy),
     "contacts": (lost, garbled, from_another_column),
     "visits": (lost, garbled, from_another_row, from_another_column, broken_key),
 }
@@ -279,6 +302,18 @@ def inject(
     return Table.of(dirty), Table.of(truth)
 
 
+def with_slips(clean: Table, rng: Random, fault: Fault) -> Table:
+    """The table as a careful publisher leaves it: with one kind of error, in a cell or two."""
+    dirty = clean.to_dict()
+    texts = [n for n in clean.names if clean[n].values and profile(clean[n]).content == "text"]
+    for name in rng.sample(texts, min(len(texts), 2)):
+        cells = dirty[name]
+        site = Site(rng, rng.random(), cells, dirty)
+        for row in rng.sample(range(len(cells)), min(len(cells), rng.choice((1, 2, 3)))):
+            cells[row] = cells[row] and fault(cells[row], site)
+    return Table.of(dirty)
+
+
 def _add_real_words(cells: list[Cell], rng: Random) -> None:
     """Turns a word of a cell or two into another that exists, as `Baking` beside `Banking`."""
     for row in rng.sample(range(len(cells)), 2):
@@ -301,16 +336,16 @@ def _misplace(dirty: dict[str, list[Cell]], rng: Random) -> None:
 
 
 def with_copies(clean: Table, rng: Random) -> Table:
-    """The table with a few of its rows entered again."""
+    """The table with a few of its rows entered again, or many."""
     rows = range(len(clean))
-    return clean.take(np.array([*rows, *rng.sample(rows, rng.randint(1, 1 + len(clean) // 20))]))
+    return clean.take(np.array([*rows, *rng.sample(rows, some_size(rng, 1, 1 + len(rows) // 3))]))
 
 
 def misreport(clean: Table, rng: Random) -> Table:
     """The invented `reports`, with some sites careless, and at times some that copy each other."""
     dirty, careless = clean.to_dict(), rng.uniform(0.1, 0.5)
     rates = {site: rng.choice((0.02, careless)) for site in clean["site"].values}
-    copiers = rng.sample(list(rates), rng.choice((0, 0, 3)))
+    copiers = rng.sample(list(rates), rng.choice((0, 0, 3, len(rates) // 2 + 1)))
     for name in clean.names[2:]:
         for row, site in enumerate(dirty["site"]):
             if site in copiers:

@@ -8,6 +8,7 @@ from datetime import date, timedelta
 from functools import lru_cache
 from random import Random
 
+from scrubgym.detect.lexicon import surprisal
 from scrubgym.table import Table
 
 TIDY, REGULAR = {}, {}
@@ -299,10 +300,12 @@ def _spelt_otherwise(rng, name):
     """Another family's spelling: Clarke, Philips, Hanson, Webbs."""
     at = rng.randrange(1, len(name))
     if name[at] in "aeiou":
-        return name[:at] + rng.choice("aeiouy") + name[at + 1 :]
+        return name[:at] + rng.choice("aeiou") + name[at + 1 :]
     if name[at] == name[at - 1]:
         return name[:at] + name[at + 1 :]
-    return rng.choice((f"{name}e", f"{name}s", name[:at] + name[at] + name[at:]))
+    may_double = name[at] in "lmnrst" and name[at - 1] in "aeiou"
+    doubled = [name[:at] + name[at] + name[at:]] * may_double
+    return rng.choice((f"{name}e", f"{name}s", *doubled))
 
 
 @tidy
@@ -370,7 +373,8 @@ def _names_with_variants(seed):
             at = rng.randrange(1, len(name))
             letter = rng.choice(("", "h", "t", "n", "r", "l", "z", "ck"))
             other = name[:at] + letter + name[at + (not letter or rng.random() < 0.5) :]
-            names.append(rng.choice((_spelt_otherwise(rng, name), other)))
+            can_be_said = surprisal(other) < surprisal(name) + 4
+            names.append(rng.choice((_spelt_otherwise(rng, name), *[other] * can_be_said)))
         elif rng.random() < listed:
             names.append(rng.choice(_SURNAMES.split()))
         else:
@@ -431,6 +435,67 @@ def a_few_giants(rng, row, rows):
 def reordered_ids(rng, row, rows):
     number = 100 + row if rng.random() > 0.04 else 100 + rows + 3 * row
     return {"id": number, "name": word(row)}
+
+
+@tidy
+def periods(rng, row, rows):
+    """Numbers that go together without naming anything."""
+    length, slots = Random(rows).choice((7, 14, 30)), Random(rows).choice((12, 26))
+    first, last = 1 + length * (row % slots), length * (row % slots + 1)
+    first += rng.randint(1, 20) * (rng.random() < 0.03)
+    last += rng.randint(-20, 20) * (rng.random() < 0.03)
+    return {"year": 1990 + row // slots, "first": first, "last": abs(last)}
+
+
+@tidy
+def suppressed_counts(rng, row, rows):
+    least, most = Random(rows).choice(((5, 40), (11, 90), (10, 400)))
+    parts = {name: round(most ** rng.random()) for name in ("young", "old")}
+    shown = {name: count if count >= least else None for name, count in parts.items()}
+    return {"area": word(row), **shown, "all": sum(parts.values())}
+
+
+@tidy
+def surnames_of_two_words(rng, row, rows):
+    person = rng.randrange(rows // 3)
+    has_two = person % 29 == 3
+    middle = None if has_two or person % 5 == 0 else word("middle", person % 40)
+    last = f"{word('middle', person % 37)} " * has_two + word(person)
+    return {"first": word("first", person % 23), "middle": middle, "last": last}
+
+
+@tidy
+def codes_of_several_series(rng, row, rows):
+    series = Random(rows).sample(("AA99", "9A9", "99A", "A99", "9AA9", "A999", "AA-99", "999A"), 6)
+    pattern = _by_zipf(rng, series, 2.5)
+    letters, digits = "BCDHKMNT", "0123456789"
+    code = "".join(rng.choice({"A": letters, "9": digits}.get(c, c)) for c in pattern)
+    return {"code": code, "name": word(row)}
+
+
+@tidy
+def files_on_both_sides(rng, row, rows):
+    box = row // Random(rows).choice((6, 9, 14))
+    sides = Random(rows).choice((("For", "Against"), ("Opening of", "Closing of"), ("Old", "New")))
+    side = sides[(box + (rng.random() < 2 / rows)) % 2]
+    subject = f"{side} the {_WORDS.split()[box % Random(rows).choice((7, 25))].lower()}"
+    return {"box": f"Box {box + 1}", "subject": subject, "pages": rng.randint(2, 400)}
+
+
+@regular
+def lookups(rng, row, rows):
+    """A key and another name for it."""
+    key = rng.randrange(Random(rows).randint(3, 4 + rows // 10))
+    return {"id": row, "key": word(key), "name": word("name", key), "n": rng.randrange(1000)}
+
+
+@regular
+def stock(rng, row, rows):
+    start, bought, sold = rng.randint(200, 900), rng.randint(0, 90), rng.randint(0, 90)
+    net, tax = rng.randint(10_000, 900_000) / 100, rng.randint(100, 9000) / 100
+    if rows % 2:
+        return {"net": f"${net:,.2f}", "tax": f"${tax:,.2f}", "gross": f"${net + tax:,.2f}"}
+    return {"start": start, "in": bought, "out": sold, "end": start + bought - sold}
 
 
 @regular
@@ -516,6 +581,7 @@ def goods(rng, row, rows):
         "title": " & ".join(rng.sample(_WORDS.split(), rng.randint(1, 2))),
         "range": rng.choice(_WORDS.split()[:4]),
         "aisle": rng.choice(_AISLES),
+        "town": rng.choice(_PLACES[4:8]),
         "note": " ".join(rng.choice(words.split()) for words in _CHORES),
         "weight": f"{rng.uniform(0.5, 3):.1f} kg",
         "price": f"${rng.uniform(5, 3000):,.2f}",
@@ -552,6 +618,6 @@ def accounts(rng, row, rows):
 
 @regular
 def reports(rng, row, rows):
-    item, source = divmod(row, 7)
+    item, source = divmod(row, Random(rows).randint(6, 12))
     times = {name: f"T{Random(f'{name}{item}').randrange(9000)}" for name in "abc"}
     return {"flight": f"ZX{item}", "site": word("site", source), **times}

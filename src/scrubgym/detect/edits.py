@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Postfix, Prefix
 
-from scrubgym.detect.lexicon import WORD, frequency, surprisal
+from scrubgym.detect.lexicon import WORD, family_size, frequency, is_derived, surprisal
 from scrubgym.table import Cell
 from scrubgym.table.nulls import may_be_null
 from scrubgym.table.numbers import plain_number
@@ -48,6 +48,8 @@ class EditFeatures(NamedTuple):
     same_letters: float = 0
     """The texts differ only in letter case, spaces and punctuation."""
     anagram: float = 0
+    reordered: float = 0
+    """The texts list the same items in another order."""
     digits_differ: float = 0
     both_numbers: float = 0
     new_is_zero: float = 0
@@ -79,6 +81,10 @@ class EditFeatures(NamedTuple):
     old_frequency: float = 0
     """Of the rarest word that the change removes."""
     new_frequency: float = 0
+    old_is_derived: float = 0
+    new_family: float = 0
+    """Ordinary words have inflected forms. Beside a name, an unlisted word is often another."""
+    word_is_title: float = 0
     surprisal_drop: float = 0
     old_surprisal: float = 0
     """By letter."""
@@ -124,7 +130,8 @@ def edit_features(old: Cell, new: Cell) -> EditFeatures:
             features["magnitude"] = abs(math.log10(abs(before)) - math.log10(abs(after)))
     elif len(typed) + len(meant) <= _LONGEST:
         features["same_letters"] = _bare(typed) == _bare(meant)
-        features |= _words(old[:start], typed, meant, old[start + len(typed) :])
+        features["reordered"] = "," in old and _items(old) == _items(new)
+        features |= _words(old, new)
     if distance == 1 or is_substitution(typed, meant):
         features |= _operation(old[:start], typed, meant, old[start + len(typed) :])
     return EditFeatures(**features)
@@ -144,12 +151,28 @@ def _letters(text: str) -> str:
     return match[0] if match else ""
 
 
-def _words(before: str, typed: str, meant: str, after: str) -> dict[str, float]:
+def _items(text: str) -> list[str]:
+    return sorted(_NOT_ALPHANUMERIC.split(text))
+
+
+def _around(old: str, new: str) -> tuple[str, DifferingPart, str]:
+    """The differing part, between the letters that complete its first word and its last."""
+    part = difference(old, new)
+    before, after = old[: part.start], old[part.start + len(part.typed) :]
+    return _letters(before[:-_LONGEST:-1])[::-1], part, _letters(after[:_LONGEST])
+
+
+@lru_cache(maxsize=1 << 16)
+def changed_words(old: str, new: str) -> tuple[list[str], list[str]]:
+    """In lower case, the words that a change removes, and those that it adds."""
+    head, (_, typed, meant), tail = _around(old, new)
+    was, now = (WORD.findall(f"{head}{middle}{tail}".lower()) for middle in (typed, meant))
+    return [w for w in was if w not in now] or was, [w for w in now if w not in was] or now
+
+
+def _words(old: str, new: str) -> dict[str, float]:
     """What the word list says of the words that the change touches."""
-    head, tail = _letters(before[:-_LONGEST:-1])[::-1], _letters(after[:_LONGEST])
-    old, new = (WORD.findall(f"{head}{middle}{tail}".lower()) for middle in (typed, meant))
-    removed = [word for word in old if word not in new] or old
-    added = [word for word in new if word not in old] or new
+    (head, part, tail), (removed, added) = _around(old, new), changed_words(old, new)
     unlikely = sum(map(surprisal, removed))
     return {
         "word_length": sum(map(len, added)),
@@ -157,6 +180,9 @@ def _words(before: str, typed: str, meant: str, after: str) -> dict[str, float]:
         "letters_after": len(tail),
         "old_frequency": min(map(frequency, removed), default=0),
         "new_frequency": min(map(frequency, added), default=0),
+        "old_is_derived": len(removed) == 1 and is_derived(removed[0]),
+        "new_family": min(map(family_size, added), default=0),
+        "word_is_title": f"{head}{part.meant}{tail}".istitle(),
         "surprisal_drop": unlikely - sum(map(surprisal, added)),
         "old_surprisal": unlikely / (sum(map(len, removed)) + 1),
     }

@@ -14,7 +14,7 @@ import numpy as np
 from scrubgym.detect.cache import per_projection
 from scrubgym.detect.candidates import Candidates, Features
 from scrubgym.detect.dependencies import Dependency, contingency, dependencies
-from scrubgym.detect.edits import EditFeatures, difference, edit_features
+from scrubgym.detect.edits import EditFeatures, changed_words, difference, edit_features
 from scrubgym.detect.equations import (
     Equation,
     amounts_of,
@@ -99,7 +99,7 @@ def relations(table: Table, name: str, batches: Sequence[Candidates]) -> Relatio
 
 def features_of(table: Table, batch: Candidates, related: Relations, rates: ErrorRates) -> Features:
     """All features of a generator's candidates. `table` must hold the related columns."""
-    features = {f"from_{batch.generator}": 1, **batch.features, **rates.table}
+    features = {**batch.features, **rates.table}
     if batch.column is None:
         return features
     column = table[batch.column]
@@ -107,7 +107,8 @@ def features_of(table: Table, batch: Candidates, related: Relations, rates: Erro
         _described[batch] = _in_column(batch, column)
     features |= {**_described[batch], **rates.columns.get(batch.column, {})}
     if batch.repairs[0].kind in (Kind.TYPO, Kind.DEPENDENCY, Kind.DERIVABLE):
-        features["ambiguous"] = np.maximum(features.get("ambiguous", 0), features["qualified"])
+        is_well_formed = np.maximum(features["qualified"], features["reordered"])
+        features["ambiguous"] = np.maximum(features.get("ambiguous", 0), is_well_formed)
     by_row = {**_by_dependencies(table, batch, related), **_by_equations(table, batch, related)}
     if related.amounts and _is_about_size(batch):
         by_row |= _by_correlation(table, batch, related)
@@ -134,6 +135,19 @@ def _vocabulary(column: Column) -> _Vocabulary:
     return _Vocabulary(Counter(text), sum(map(is_word, words)) / (len(words) + 1))
 
 
+@per_column
+def _words(column: Column) -> Counter[str]:
+    return Counter(WORD.findall(profile(column).text[: 10 * _CHARACTERS_READ].lower()))
+
+
+def _word_uses(batch: Candidates, column: Column) -> Features:
+    """How many of the column's values use the words that go and come: `RD` is no typo of `DR`."""
+    uses = _words(column)
+    changed = map(changed_words, (t or "" for t in batch.old), (t or "" for t in batch.new))
+    counts = [[min(map(uses.__getitem__, side), default=0) for side in both] for both in changed]
+    return dict(zip(("old_word_uses", "new_word_uses"), np.array(counts).T, strict=True))
+
+
 def _in_column(batch: Candidates, column: Column) -> Features:
     seen, vocabulary = profile(column), _vocabulary(column)
     filled, characters = max(seen.filled, 1), max(vocabulary.characters.total(), 1)
@@ -144,6 +158,8 @@ def _in_column(batch: Candidates, column: Column) -> Features:
         alike = np.array([seen.skeletons.get(skeleton_of(text or ""), 0) for text in texts])
         features |= {f"{side}_count": counts, f"{side}_share": counts / filled}
         features[f"{side}_pattern_share"] = alike / filled
+    if batch.repairs[0].kind in (Kind.TYPO, Kind.DEPENDENCY):
+        features |= _word_uses(batch, column)
     typed = (
         difference(a or "", b or "").typed[:1] for a, b in zip(batch.old, batch.new, strict=True)
     )

@@ -20,6 +20,10 @@ _LETTERS = 27
 _CODES = bytes(ascii_lowercase.find(chr(byte)) + 1 for byte in range(256))
 _BRITISH = (("or", "our"), ("er", "re"), ("eli", "elli"), ("ele", "elle"), ("iz", "is"))
 """The list has only the British spelling of many words, such as `harbour` and `travelling`."""
+_ENDINGS = ("s", "es", "ed", "ing", "ly", "er", "al", "ity", "ies", "ion", "ive", "ment", "ness")
+_SHORTEST_PART = 3
+_FAMILIAR = 5.8
+"""The frequency from which a short text is a word, and no mere abbreviation."""
 
 
 @cache
@@ -46,6 +50,28 @@ def _as_british(word: str) -> str:
 def is_word(word: str) -> bool:
     """Whether the word or name is listed, in any letter case."""
     return word.lower() in _counts() or _as_british(word.lower()) != "1"
+
+
+def _stems(word: str) -> set[str]:
+    return {word.removesuffix(end) for end in _ENDINGS if len(word) - len(end) >= _SHORTEST_PART}
+
+
+@lru_cache(maxsize=1 << 15)
+def family_size(word: str) -> int:
+    """How many listed words share the stem of a lower-case word. A name has few or none."""
+    stems = {stem.removesuffix("e").removesuffix("y") for stem in _stems(word)}
+    forms = {stem + ending for stem in stems for ending in ("", "e", "y", "ally", *_ENDINGS)}
+    return len((forms - {word}) & _counts().keys())
+
+
+@lru_cache(maxsize=1 << 15)
+def is_derived(word: str) -> bool:
+    """Whether a lower-case word is a listed one with an ending, or two joined: `trailhead`."""
+    if any(map(is_word, _stems(word) - {word})):
+        return True
+    cuts = range(_SHORTEST_PART, len(word) - _SHORTEST_PART + 1)
+    parts = ((word[:cut], word[cut:]) for cut in cuts if word[:cut] in _counts())
+    return any(min(map(frequency, pair)) > _FAMILIAR for pair in parts)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -1,6 +1,8 @@
 """The scorer: gradient-boosted trees from a candidate's features to a calibrated probability.
 
-`python -m refit` writes `scorer.json`, with the calibration folded into the leaves.
+`python -m refit` writes `scorer.json`, with the calibration folded into the leaves. It holds an
+ensemble for each generator, as their features differ, and a rare kind of fault would otherwise
+get none of the trees.
 """
 
 import hashlib
@@ -39,7 +41,7 @@ def among_readings(probability: Floats, ambiguous: ArrayLike) -> Floats:
     return np.asarray(probability / (1 + np.asarray(ambiguous, dtype=float)))
 
 
-class Scorer:
+class Ensemble:
     """Each tree is a list of nodes, the root first, with the two children of a split side by side.
 
     A split is `[feature, threshold, left child]`, and a leaf is `[log odds]`.
@@ -70,7 +72,7 @@ class Scorer:
         for start in range(0, len(matrix), _BLOCK):
             block = matrix[start : start + _BLOCK]
             values, offset = block.ravel(), np.arange(len(block))[:, None] * block.shape[1]
-            node = self._roots
+            node = np.broadcast_to(self._roots, (len(block), len(self._roots)))
             for _ in range(self._depth):
                 tested = values.take(self._feature.take(node) + offset)
                 node = self._child.take(node) + (tested > self._threshold.take(node))
@@ -79,9 +81,21 @@ class Scorer:
 
 
 @cache
-def shipped_scorer() -> Scorer:
-    """The scorer that comes with the package."""
-    return Scorer(**json.loads(WEIGHTS.read_bytes()))
+def _weights() -> Any:
+    return json.loads(WEIGHTS.read_bytes())
+
+
+@cache
+def shipped_ensemble(generator: str) -> Ensemble:
+    """The trees that come with the package for one generator's candidates."""
+    return Ensemble(**_weights()[generator])
+
+
+def probabilities(generator: str, features: Features, count: int) -> Floats:
+    """For each of a generator's candidates, the probability that its change is right."""
+    ensemble = shipped_ensemble(generator)
+    estimate = ensemble.probabilities(feature_matrix(features, count, ensemble.index))
+    return among_readings(estimate, features.get("ambiguous", 0))
 
 
 def weights_hash() -> str:

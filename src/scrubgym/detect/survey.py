@@ -12,11 +12,11 @@ from scrubgym.detect.finding import SURE, Finding, Kind
 from scrubgym.detect.generators import GENERATORS
 from scrubgym.detect.grouping import findings_of
 from scrubgym.detect.phases import Phase, phase_of
-from scrubgym.detect.scorer import among_readings, feature_matrix, shipped_scorer, weights_hash
+from scrubgym.detect.scorer import probabilities, weights_hash
 from scrubgym.table import Rules, Table
 from scrubgym.table.column import Floats, Indices, Mask
 
-_GENERATORS_VERSION = 3
+_GENERATORS_VERSION = 4
 """Raised by hand with any change to what is proposed, or to a feature."""
 
 VERSION = f"{_GENERATORS_VERSION}.{weights_hash()}"
@@ -88,14 +88,13 @@ def _scored(
     table: Table, batches: tuple[Candidates, ...], related: Relations, rates: ErrorRates
 ) -> list[Finding]:
     """The findings of one column."""
-    scorer, scores = shipped_scorer(), []
+    scores = []
     for batch in batches:
         proved = np.array([repair.is_proved for repair in batch.repairs])
         score = np.full(len(batch), CERTAIN)
         if not proved.all():
             features = features_of(table, batch, related, rates)
-            estimate = scorer.probabilities(feature_matrix(features, len(batch), scorer.index))
-            estimate = among_readings(estimate, features.get("ambiguous", 0))
+            estimate = probabilities(batch.generator, features, len(batch))
             score = np.where(proved, CERTAIN, estimate.clip(_LEAST, CERTAIN))
         scores.append(score)
     offered = list(map(_worth_a_look, batches, scores))

@@ -80,7 +80,8 @@ def _fills(
         "gaps_explained": explained,
         "gaps_derivable": len(rows) / len(empty),
         # Small counts are left out on purpose, to protect those counted.
-        "percentile": np.mean(amounts <= np.quantile(usual, 0.1)),
+        "gaps_are_small": np.mean(amounts <= np.quantile(usual, 0.1)),
+        "gaps_are_smallest": np.mean(amounts < usual[usual != 0].min(initial=np.inf)),
         "ambiguous": ambiguous,
     }
     build = partial(_fill_op, op, len(rows))

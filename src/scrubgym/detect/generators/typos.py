@@ -39,6 +39,8 @@ _FAR = 255
 _DWARFS = 8
 _USUAL = 5
 _LEVELS = 50
+_UNPRONOUNCEABLE = 7
+"""In nats: the surprisal that a typo adds to a word, from which it needs no word list to show."""
 
 _DIGITS = re.compile("[0-9]+")
 _WORD_OR_BREAK = re.compile(f"{WORD.pattern}|\n")
@@ -86,7 +88,8 @@ def evident_typos(column: Column) -> int:
         support = max(features.get(f"{view}_support", 0) for view in ("value", "word", "pattern"))
         if support >= _USUAL * count[old] and (edit.distance == 1 or edit.substitution):
             letters = edit.letters_before + edit.letters_after
-            is_non_word = edit.new_frequency and not edit.old_frequency and letters > 3
+            is_unlikely = edit.new_frequency or edit.surprisal_drop > _UNPRONOUNCEABLE
+            is_non_word = is_unlikely and not edit.old_frequency and letters > 3
             if is_non_word or (edit.out_of_class and not edit.same_letters):
                 evident.add(old)
     return sum(count[value] for value in evident)
@@ -111,7 +114,12 @@ def _respellings(column: Column) -> list[Rewrite]:
         return []
     merged: dict[tuple[str, str], Features] = {}
     for old, new, features in suggestions:
-        if new and old == old.strip() and old.lower() != new.lower() and not may_be_null(old):
+        if (
+            new.strip()
+            and old == old.strip()
+            and old.lower() != new.lower()
+            and not may_be_null(old)
+        ):
             merged[old, new] = {**merged.get((old, new), {}), **features}
     rivals = Counter(old for old, _ in merged)
     typed = {change: difference(*change).typed[:1] for change in merged}
@@ -123,7 +131,8 @@ def _respellings(column: Column) -> list[Rewrite]:
                 **features,
                 "rivals": rivals[change[0]] - 1,
                 "same_key_share": max(habits[typed[change]] - 1, 0) / len(merged),
-                "ambiguous": _may_say_another_thing(*change)
+                "ambiguous": features.get("ambiguous")
+                or _may_say_another_thing(*change)
                 or (is_address(change[0]) and "@" not in change[0] and change[1] not in seen.count),
             },
         )
@@ -151,8 +160,10 @@ def _may_say_another_thing(old: str, new: str) -> bool:
         return True
     if not meant and start == len(old) - 1 and typed.isupper() and old[-2:-1].isdigit():
         return True  # House 12A.
-    if typed == " " and not meant and old.istitle():
+    if old.istitle() and old.replace(" ", "").lower() == new.lower():
         return True  # New Castle is another town than Newcastle.
+    if old.replace("https:", "http:") == new.replace("https:", "http:"):
+        return True
     if _NUMERAL.sub("I", old) == _NUMERAL.sub("I", new):
         return True
     if _EXPONENT.fullmatch(old):
@@ -292,6 +303,8 @@ def _by_word(seen: Profile) -> Iterator[_Suggestion]:
                     "word_sides": sum(map(bool, context)),
                     "word_capital": word.istitle(),
                     "words_in_value": len(matches),
+                    # In `EVERGREE N`, the fault is the space.
+                    "ambiguous": len(parts) == 1 and meant in (before + word, word + after),
                 }
                 yield value, value[: match.start()] + meant + value[end:], features
 
@@ -346,6 +359,9 @@ def _by_pattern(seen: Profile) -> Iterator[_Suggestion]:
     if 5 * len(counts) > _MOST_VALUES:
         return
     found = _neighbours(counts, counts)
+    # Where codes come in many patterns, one more is no surprise.
+    rare = sum(n for pattern, n in counts.items() if n < _USUAL and pattern not in found)
+    variety = {"pattern_tail": rare / seen.filled, "patterns": len(counts) - len(found)}
     for value, pattern in zip(seen.values, patterns, strict=True) if found else ():
         if pattern not in found:
             continue
@@ -357,7 +373,7 @@ def _by_pattern(seen: Profile) -> Iterator[_Suggestion]:
         for new, support in supports.most_common(1):
             choice = support / sum(counts[meant] for meant in found[pattern])
             features = {"pattern_count": counts[pattern], "pattern_choice": choice}
-            yield value, new, {"pattern_support": support, **features}
+            yield value, new, {"pattern_support": support, **features, **variety}
 
 
 def _undone(value: str, pattern: str, usual: str, hidden: str) -> str | None:
