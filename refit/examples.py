@@ -25,7 +25,7 @@ from refit.injection import (
     with_slips,
 )
 from refit.invented import REGULAR, TIDY, draw
-from scrubgym.detect import Kind
+from scrubgym.detect import Kind, Phase
 from scrubgym.detect.candidates import Candidates
 from scrubgym.detect.evidence import Relations, error_rates, features_of, relations
 from scrubgym.detect.grouping import findings_of
@@ -211,7 +211,7 @@ def _most_examples(case: Case, batch: Candidates) -> int:
 
 def _after_lossless(case: Case) -> Table:
     table = case.table
-    for batch in chain.from_iterable(generate(case.table, case.rules).values()):
+    for batch in chain.from_iterable(generate(case.table, case.rules, Phase.LOSSLESS).values()):
         lossless = np.array([repair.lossless for repair in batch.repairs])
         if batch.column is not None and lossless.any():
             for finding in findings_of(case.table, batch, np.ones(len(batch)), lossless):

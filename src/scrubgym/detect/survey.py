@@ -9,7 +9,7 @@ from scrubgym.detect.cache import per_projection
 from scrubgym.detect.candidates import Candidates
 from scrubgym.detect.evidence import ErrorRates, Relations, error_rates, features_of, relations
 from scrubgym.detect.finding import SURE, Finding, Kind
-from scrubgym.detect.generators import GENERATORS
+from scrubgym.detect.generators import generators
 from scrubgym.detect.grouping import findings_of
 from scrubgym.detect.phases import Phase, phase_of
 from scrubgym.detect.scorer import probabilities, weights_hash
@@ -31,36 +31,43 @@ CERTAIN = 0.99
 
 
 def detect(
-    table: Table, rules: Rules | None = None, original: Table | None = None
+    table: Table,
+    rules: Rules | None = None,
+    original: Table | None = None,
+    until: Phase = Phase.DEDUPLICATE,
 ) -> list[Finding]:
     """All findings, the surest first. The same arguments always give the same list.
 
     `original` is the table before any repair. Its error rate is evidence about what is left, which
-    would otherwise look the more trustworthy the more had been repaired.
+    would otherwise look the more trustworthy the more had been repaired. `until` is the last
+    phase to look for; the searches of the later ones cost most.
     """
     declared = rules or Rules()
-    findings = list(_built_in(table, declared, original or table)) if all(table.shape) else []
+    findings: list[Finding] = []
+    if all(table.shape):
+        findings += _built_in(table, declared, original or table, until)
     findings.sort(key=lambda finding: phase_of(finding.kind, finding.lossless))
     for detector in plugins.load("detectors").values():
         findings += detector(table, declared)
-    return sorted(findings, key=lambda finding: -finding.confidence)
+    due = (finding for finding in findings if phase_of(finding.kind, finding.lossless) <= until)
+    return sorted(due, key=lambda finding: -finding.confidence)
 
 
-def generate(table: Table, rules: Rules) -> dict[str | None, list[Candidates]]:
+def generate(table: Table, rules: Rules, until: Phase = Phase.DEDUPLICATE) -> dict[str | None, list[Candidates]]:
     """Every generator's candidates by column, and under None those for whole rows."""
     by_column: dict[str | None, list[Candidates]] = {}
-    for generator in GENERATORS:
+    for generator in generators(until):
         for batch in generator(table, rules):
             if batch:
                 by_column.setdefault(batch.column, []).append(batch)
     return by_column
 
 
-def _built_in(table: Table, rules: Rules, original: Table) -> Iterator[Finding]:
+def _built_in(table: Table, rules: Rules, original: Table, until: Phase) -> Iterator[Finding]:
     rates = error_rates(original, original.names)
     found: list[Finding] = []
     moves: list[Finding] = []
-    for name, batches in generate(table, rules).items():
+    for name, batches in generate(table, rules, until).items():
         if name is None:
             found += _scored(table, table.names, tuple(batches), Relations(), rates)
             continue

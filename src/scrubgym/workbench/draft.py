@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scrubgym.detect import Finding, detect
+from scrubgym.detect import Finding, Phase, detect
 from scrubgym.errors import Mistake
 from scrubgym.ops import Effect, Op, Origin
 from scrubgym.table import Cell, Column, Edit, Rules, Table
@@ -109,10 +109,17 @@ class Draft:
         """The open findings, the surest first. Commands number them from 1."""
         if self._open is None:
             if self._detected is None or self._detected[0] is not self.table:
-                found = detect(self.table, self.rules, self.original) if len(self.table) else []
-                self._detected = self.table, [f for f in found if self.keep.isdisjoint(f.columns)]
+                self._detected = self.table, self._detect(Phase.DEDUPLICATE)
             self._open = self._still_open(self._detected[1])
         return self._open
+
+    def findings_until(self, phase: Phase) -> list[Finding]:
+        """The open findings of this phase and the earlier ones, which may be far quicker to get."""
+        return self._still_open(self._detect(phase))
+
+    def _detect(self, until: Phase) -> list[Finding]:
+        found = detect(self.table, self.rules, self.original, until) if len(self.table) else []
+        return [finding for finding in found if self.keep.isdisjoint(finding.columns)]
 
     @property
     def applied(self) -> list[Applied]:

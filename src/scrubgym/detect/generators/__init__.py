@@ -19,12 +19,12 @@ from scrubgym.detect.generators import (
     typos,
     unit_mix,
 )
+from scrubgym.detect.phases import Phase
 
-GENERATORS: tuple[Generator, ...] = (
+_EARLY: tuple[Generator, ...] = (
     encoding.encoding,
     text_form.spacing,
     nulls.null_token,
-    nulls.sentinel,
     dates.date_form,
     dates.embedded_date,
     numbers.number_form,
@@ -34,14 +34,19 @@ GENERATORS: tuple[Generator, ...] = (
     letter_case.lone_case,
     text_form.punctuation_variant,
     text_form.stray_marks,
+    typos.near_allowed,
+    misplaced.misplaced,
+)
+"""Those that may propose a repair of a phase before `CORRECT`."""
+
+_LATE: tuple[Generator, ...] = (
+    nulls.sentinel,
     unit_mix.power_of_ten,
     unit_mix.stated_unit,
-    typos.near_allowed,
     typos.typo,
     functional.near_constant,
     outliers.rule_violation,
     outliers.outlier,
-    misplaced.misplaced,
     arithmetic.arithmetic,
     composites.composite,
     sequences.sequence,
@@ -49,3 +54,8 @@ GENERATORS: tuple[Generator, ...] = (
     truth_discovery.source_conflict,
     duplicates.duplicate,
 )
+
+
+def generators(until: Phase) -> tuple[Generator, ...]:
+    """The generators that may propose a repair of this phase, or of an earlier one."""
+    return _EARLY if until < Phase.CORRECT else _EARLY + _LATE
