@@ -16,8 +16,8 @@ from typing import NamedTuple
 
 import lightgbm
 import numpy as np
+from scipy.optimize import minimize
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpus import DRASTIC, effect_of
 from refit.examples import SOURCES, Example, load
@@ -56,6 +56,7 @@ SOURCE_WEIGHTS = {
 }
 """Published tables count most: they are what users have, and where harm is done."""
 JUDGED_WEIGHT = 4.0
+CALIBRATION_PRIOR = 300.0
 
 RISING = (
     *("strength", "votes", "vote_share", "keys_for_new", "row_for_new", "all_for_new", "belief"),
@@ -65,6 +66,7 @@ RISING = (
     *("word_sides", "surprisal_drop", "out_of_class", "new_typical", "same_key", "lone_violations"),
     *("old_in_other_column", "significance", "lookalike", "word_length"),
     *("repeats_a_run", "point_moved", "capitals_share", "new_family", "column_listed_words"),
+    "width",
 )
 FALLING = (
     *("ambiguous", "keys_for_old", "keys_against", "row_for_old", "row_against", "all_against"),
@@ -115,7 +117,7 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
     verdicts = dict(read_verdicts(VERDICTS))
     verdict = np.array([verdicts.get(_key(e.table, e.column, e.old, e.new), "") for e in examples])
     # An excerpt passes for the truth of its injected errors, but it has its publisher's typos too.
-    is_right = (verdict == "right") | ((verdict == "style") & (source == "published"))
+    is_right = (verdict == "right") | ((verdict == "style") & (source != "paired"))
     label = np.where(is_right, 1.0, [example.label or 0.0 for example in examples])
     verdict[source != "published"] = ""
     # A column's candidates are much alike, so many of them are not so many more observations.
@@ -139,21 +141,19 @@ def parameters(features: list[str], examples: int) -> dict:
 
 
 class Fit(NamedTuple):
-    model: lightgbm.Booster
-    features: list[str]
-    log_odds: np.ndarray
+    ensemble: dict
+    """As `scorer.json` holds it."""
+    probability: np.ndarray
     """For each of the generator's examples, from trees that saw nothing of its table."""
 
 
 def fit(data: Data, chosen: np.ndarray) -> Fit:
     """The trees for one generator's examples, on the features that vary among those."""
-    matrix = data.matrix[chosen]
+    matrix, label, weight = data.matrix[chosen], data.label[chosen], data.weight[chosen]
     varied = np.ptp(matrix, axis=0) > 0
     features, matrix = list(compress(data.features, varied)), matrix[:, varied]
     settings = parameters(features, len(matrix))
-    dataset = lightgbm.Dataset(
-        matrix, data.label[chosen], weight=data.weight[chosen], params=settings
-    ).construct()
+    dataset = lightgbm.Dataset(matrix, label, weight=weight, params=settings).construct()
     # A pair and the table that it was made from have names that begin alike.
     tables = (example.table[:16] for example in compress(data.examples, chosen))
     fold = np.array([zlib.crc32(table.encode()) % FOLDS for table in tables])
@@ -161,15 +161,24 @@ def fit(data: Data, chosen: np.ndarray) -> Fit:
     for held in range(FOLDS):
         model = lightgbm.train(settings, dataset.subset(np.flatnonzero(fold != held).tolist()))
         log_odds[fold == held] = model.predict(matrix[fold == held], raw_score=True)
-    return Fit(lightgbm.train(settings, dataset), features, log_odds)
+    slope, intercept = calibration(log_odds, label, weight).tolist()
+    ensemble = exported(lightgbm.train(settings, dataset), features, slope, intercept)
+    ambiguous = data.matrix[chosen, data.features.index("ambiguous")]
+    return Fit(ensemble, among_readings(expit(log_odds * slope + intercept), ambiguous))
 
 
-def calibration(data: Data, log_odds: np.ndarray) -> tuple[float, float]:
-    """Platt scaling: the slope and the intercept that turn these log odds into true ones."""
-    classes = np.repeat((1, 0), len(log_odds))
-    weights = np.r_[data.weight * data.label, data.weight * (1 - data.label)]
-    line = LogisticRegression(C=1e6).fit(np.tile(log_odds, 2)[:, None], classes, weights)
-    return float(line.coef_[0, 0]), float(line.intercept_[0])
+def calibration(log_odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
+    """Platt scaling: the slope and the intercept that turn these log odds into true ones.
+
+    A prior holds them near 1 and 0 where there are few examples, or few of one class.
+    """
+
+    def loss(line: np.ndarray) -> float:
+        scaled = line[0] * log_odds + line[1]
+        prior = CALIBRATION_PRIOR * np.sum((line - (1, 0)) ** 2)
+        return float(weight @ (np.logaddexp(0, scaled) - label * scaled) + prior)
+
+    return minimize(loss, (1.0, 0.0), method="Nelder-Mead").x
 
 
 def exported(model: lightgbm.Booster, features: list[str], slope: float, intercept: float) -> dict:
@@ -237,15 +246,12 @@ def main() -> None:
         data = assemble(given.corpus, given.pairs, cache)
         generators = np.array([example.generator for example in data.examples])
         fits = {name: fit(data, generators == name) for name in np.unique(generators).tolist()}
-        log_odds = np.zeros(len(generators))
+        probability = np.zeros(len(generators))
         for name, fitted in fits.items():
-            log_odds[generators == name] = fitted.log_odds
-        slope, intercept = calibration(data, log_odds)
-        ambiguous = data.matrix[:, data.features.index("ambiguous")]
-        probability = among_readings(expit(log_odds * slope + intercept), ambiguous)
+            probability[generators == name] = fitted.probability
         np.save(cache / "cross-validated.npy", probability)
     report(data, probability, given.check)
-    weights = {name: exported(*fitted[:2], slope, intercept) for name, fitted in fits.items()}
+    weights = {name: fitted.ensemble for name, fitted in fits.items()}
     given.out.write_text(json.dumps(weights, separators=(",", ":")) + "\n", "utf-8")
 
 

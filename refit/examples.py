@@ -10,14 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import OSA
 
-import scrubgym
 from benchmarks.corpus import effect_of
 from refit.injection import (
     CHECKED,
     SPECIFIC,
     excerpt,
     inject,
-    misread,
+    letter_for_digit,
     misreport,
     misspelt,
     some_size,
@@ -31,7 +30,9 @@ from scrubgym.detect.evidence import Relations, error_rates, features_of, relati
 from scrubgym.detect.grouping import findings_of
 from scrubgym.detect.scorer import feature_matrix
 from scrubgym.detect.survey import generate
+from scrubgym.envs.repair.presets import varied_preset
 from scrubgym.files import read_table
+from scrubgym.seeds import Draw
 from scrubgym.table import Cell, Patch, Rules, Table
 from scrubgym.truth.grading.pairs import pair_reading
 from scrubgym.truth.pairs import load_pair
@@ -81,7 +82,8 @@ class Case(NamedTuple):
     strict: bool = False
     """Whether any departure from the truth is wrong, even of style, as it is in scoring a pair."""
     only_errors: bool = False
-    """Whether to leave out the candidates for right cells, as other cases have enough of them."""
+    """Whether each error stands for the only one of a tidy table. Then the error rate is that of
+    the truth, and candidates for right cells are left out, as the published table has them."""
 
 
 def published(corpus: Path, pairs: Path) -> Iterator[Case]:
@@ -101,8 +103,8 @@ def injected(corpus: Path, pairs: Path) -> Iterator[Case]:
             rng = Random(f"{name} {seed}")
             yield Case(name, *inject(excerpt(table, rng), rng, pervasive=seed % 3 == 0))
         rng = Random(name)
-        for fault in (misspelt, misspelt, misspelt, misspelt, misread, misread):
-            part = excerpt(table, rng)
+        for fault in (misspelt, misspelt, misspelt, letter_for_digit):
+            part = excerpt(table, rng, fewest_rows=200)
             yield Case(name, with_slips(part, rng, fault), part, only_errors=True)
         yield Case(name, with_copies(part, rng), part, only_errors=True)
 
@@ -140,10 +142,9 @@ def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
 def generated(corpus: Path, pairs: Path) -> Iterator[Case]:
     for task, (seeds, *sizes) in _INSTANCES.items():
         for seed in range(seeds):
-            env = scrubgym.make(task, rows=some_size(Random(seed), *sizes))
-            env.reset(seed, "train")
-            episode = env.episode
-            yield Case(f"{seed} {task}", episode.table, episode.truth.clean, episode.bench.rules)
+            preset = varied_preset(task, rows=some_size(Random(seed), *sizes))
+            posed, truth = preset.build(Draw(preset.id, preset.version, "train", seed))
+            yield Case(f"{seed} {task}", posed.table, truth.clean, posed.rules)
 
 
 SOURCES: dict[str, Callable[[Path, Path], Iterator[Case]]] = {
@@ -179,7 +180,10 @@ def collect(cases: Iterable[Case]) -> Examples:
 
 def _examples_of(case: Case) -> Iterator[tuple[list[Example], list[str], np.ndarray]]:
     """As the cleaner meets them: after the lossless repairs, and again after most right ones."""
-    rng, rates = np.random.default_rng(0), error_rates(case.table, case.table.names)
+    rng, rates = (
+        np.random.default_rng(0),
+        error_rates(case.truth if case.only_errors else case.table, case.table.names),
+    )
     table = _after_lossless(case)
     for _ in range(2):
         repaired = table
@@ -237,7 +241,10 @@ def _labels(case: Case, table: Table, batch: Candidates) -> np.ndarray:
     is_real = np.isin(ids, case.truth.ids)
     if batch.column is None:
         # Of a row and its copy, either may be the one that the truth keeps.
-        return np.array([np.mean(~is_real | ~np.isin(table.ids[batch.originals], case.truth.ids))])
+        copies = np.mean(~is_real | ~np.isin(table.ids[batch.originals], case.truth.ids))
+        # Rows of an excerpt may be equal only for want of the other columns.
+        is_unknown = not copies and batch.features.get("same_key") and len(table.names) > 2
+        return np.array([np.nan if is_unknown else copies])
     owner = batch.owner[is_real]
     truths = case.truth[batch.column].cells_at(case.truth.positions(ids[is_real]))
     right = []

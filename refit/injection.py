@@ -87,6 +87,10 @@ def misread(text, site):
     return text if at is None else text[:at] + new + text[at + 1 :]
 
 
+def letter_for_digit(text, site):
+    return re.sub("0(?=[0-9])" if site.habit < 0.7 else "(?<=[0-9])0", "O", text, count=1)
+
+
 def broken_key(text, site):
     return text.replace(site.rng.choice(text), site.usual(*"xq#_"))
 
@@ -235,7 +239,7 @@ CHECKED: dict[str, tuple[Fault, ...]] = {
     "entities": (lost, lost, from_another_row, from_another_row, hidden),
     "addresses": (lost, from_another_row),
     "tariffs": (lost, lost, garbled, absurd),
-    "readings": (from_another_row, lost),
+    "readings": (lost, hidden),
     "places": (lost, from_another_row, absurd, noisy),
     "contacts": (lost, garbled, from_another_column),
     "visits": (lost, garbled, from_another_row, from_another_column, broken_key),
@@ -249,9 +253,9 @@ def some_size(rng: Random, least: int, most: int) -> int:
     return round(least * (most / least) ** rng.random())
 
 
-def excerpt(table: Table, rng: Random) -> Table:
+def excerpt(table: Table, rng: Random, fewest_rows: int = 12) -> Table:
     """A run of rows and of columns, of any size from a handful to a thousand rows."""
-    height = min(len(table), some_size(rng, 12, 900))
+    height = min(len(table), some_size(rng, fewest_rows, 900))
     width = min(len(table.names), rng.choice((2, 5, 10, 14)))
     top, left = rng.randint(0, len(table) - height), rng.randint(0, len(table.names) - width)
     rows = np.arange(top, top + height)
@@ -303,14 +307,13 @@ def inject(
 
 
 def with_slips(clean: Table, rng: Random, fault: Fault) -> Table:
-    """The table as a careful publisher leaves it: with one kind of error, in a cell or two."""
+    """The table with one kind of error in a few cells of each column of text."""
     dirty = clean.to_dict()
-    texts = [n for n in clean.names if clean[n].values and profile(clean[n]).content == "text"]
-    for name in rng.sample(texts, min(len(texts), 2)):
-        cells = dirty[name]
-        site = Site(rng, rng.random(), cells, dirty)
-        for row in rng.sample(range(len(cells)), min(len(cells), rng.choice((1, 2, 3)))):
-            cells[row] = cells[row] and fault(cells[row], site)
+    for name, cells in dirty.items():
+        if clean[name].values and profile(clean[name]).content == "text":
+            site = Site(rng, rng.random(), cells, dirty)
+            for row in rng.sample(range(len(cells)), min(1 + len(cells) // 100, 4)):
+                cells[row] = cells[row] and fault(cells[row], site)
     return Table.of(dirty)
 
 

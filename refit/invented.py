@@ -482,6 +482,21 @@ def files_on_both_sides(rng, row, rows):
     return {"box": f"Box {box + 1}", "subject": subject, "pages": rng.randint(2, 400)}
 
 
+@tidy
+def late_entries(rng, row, rows):
+    """Running days and numbers, in which a day has two entries, or one was entered late."""
+    is_odd = row % (rows // Random(rows).choice((1, 1, 2, 3))) == 20
+    at = row + is_odd * rng.choice((-1, -1, 1, -7, -19, rows))
+    return {"at": day(at) if rows % 3 else 100 + at, "who": word(rng.randrange(30))}
+
+
+@tidy
+def questions_on_one_scale(rng, row, rows):
+    scale = ("Not important", "Somewhat important", "Important", "Very important")
+    leanings = [Random(rows + n).choices((1, 3, 10, 30), k=4) for n in range(5)]
+    return {f"q{n}": rng.choices(scale, leaning)[0] for n, leaning in enumerate(leanings)}
+
+
 @regular
 def lookups(rng, row, rows):
     """A key and another name for it."""

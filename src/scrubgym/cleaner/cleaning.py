@@ -31,7 +31,7 @@ from scrubgym.cleaner.rules import (
     load_column_rule,
     load_rules,
 )
-from scrubgym.detect import Finding, Kind
+from scrubgym.detect import Finding, Kind, Phase
 from scrubgym.errors import Mistake, ScrubgymError, invalid
 from scrubgym.files import ReadSettings
 from scrubgym.files.document import plain_name
@@ -207,12 +207,16 @@ class Cleaning:
         levels.check_level(level)
         bench, done, futile = self.bench, 0, list[Op]()
         self._trims = Kind.TEXT_FORM in bench.kinds
+
+        def admitted(findings: list[Finding]) -> list[Finding]:
+            wanted = (f for f in findings if f.kind in bench.kinds and f.op not in futile)
+            return [finding for finding in wanted if levels.admits(level, finding, bench.rules)]
+
         with bench.acting("level"):
-            while due := [
-                finding
-                for finding in bench.findings
-                if levels.admits(level, finding, bench.rules) and finding.op not in futile
-            ]:
+            # The search for typos and dependencies waits until the cells have their final form.
+            while due := admitted(bench.findings_until(Phase.STANDARDISE)) or admitted(
+                bench.findings
+            ):
                 if progress:
                     progress(done, done + len(due))
                 for finding in levels.next_round(due):

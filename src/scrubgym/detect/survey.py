@@ -53,7 +53,9 @@ def detect(
     return sorted(due, key=lambda finding: -finding.confidence)
 
 
-def generate(table: Table, rules: Rules, until: Phase = Phase.DEDUPLICATE) -> dict[str | None, list[Candidates]]:
+def generate(
+    table: Table, rules: Rules, until: Phase = Phase.DEDUPLICATE
+) -> dict[str | None, list[Candidates]]:
     """Every generator's candidates by column, and under None those for whole rows."""
     by_column: dict[str | None, list[Candidates]] = {}
     for generator in generators(until):

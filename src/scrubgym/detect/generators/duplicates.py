@@ -50,7 +50,7 @@ class _Repeats(NamedTuple):
             lossless=proof.get("lossless", False),
             declared=proof.get("declared", False),
         )
-        features = {"violations": len(rows), "violation_rate": len(rows) / len(table), **features}
+        features = {**features, "violation_rate": len(rows) / len(table), "width": table.shape[1]}
         owner = np.zeros_like(rows)
         yield Candidates(
             "duplicate", None, [None], [None], [repair], features, rows, owner, None, originals

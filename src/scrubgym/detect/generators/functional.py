@@ -26,7 +26,7 @@ from scrubgym.detect.generators.truth_discovery import disputed
 from scrubgym.detect.profile import gaps, nearby, profile, shuffled
 from scrubgym.table import Column, ColumnRule, Rules, Table, per_pair
 from scrubgym.table.column import Floats, Indices
-from scrubgym.table.nulls import may_be_null, missing
+from scrubgym.table.nulls import is_sentinel, may_be_null, missing
 from scrubgym.table.numbers import numbers, plain_number
 
 _FIRM = 0.7
@@ -307,7 +307,7 @@ def near_constant(column: Column, rule: ColumnRule) -> Iterator[Rewrite]:
     strays = [value for value in seen.values if value != usual and not may_be_null(value)]
     cells = sum(seen.count[value] for value in strays)
     # Noise seldom repeats itself; the exceptions to a default do.
-    if may_be_null(usual) or not strays or len(strays) < 0.5 * cells:
+    if may_be_null(usual) or is_sentinel(usual) or not strays or len(strays) < 0.5 * cells:
         return
     features = {"violations": cells, "lone_violations": len(strays) / cells}
     if (centre := plain_number(usual)) is not None:

@@ -130,6 +130,7 @@ def _candidates(table: Table) -> list[Candidates]:
         "anchors_apart": after - before,
         # Rows that are merely out of order hold values of their own; copied values repeat.
         "repeats_a_run": np.isin(positions[rows], positions[anchors]).sum() / max(len(rows), 1),
+        "ambiguous": np.isin(due, positions[rows]) & np.isin(positions[rows], due),
         "steps_off": np.nan_to_num(np.abs(positions[rows] - due) / abs(step)),
     }
     build = partial(_set_cells, name)

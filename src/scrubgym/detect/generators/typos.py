@@ -25,7 +25,7 @@ from scrubgym.detect.units import differ_in_scale, known_unit, read_amount
 from scrubgym.table import Column, ColumnRule, per_column
 from scrubgym.table.dates import readings
 from scrubgym.table.nulls import may_be_null
-from scrubgym.table.numbers import plain_number
+from scrubgym.table.numbers import is_amount, plain_number
 from scrubgym.table.texts import folded
 
 _LONGEST, _LONGEST_WORD = 400, 24
@@ -173,7 +173,9 @@ def _may_say_another_thing(old: str, new: str) -> bool:
 
 
 def _alters_a_number(old: str, start: int, typed: str, meant: str) -> bool:
-    """Whether a decimal mark or a minus sign comes or goes at this place."""
+    """Whether a decimal mark or a minus sign comes, goes or moves at this place."""
+    if typed == meant[::-1] and typed.strip(".,") != typed and is_amount(old):
+        return True
     if typed + meant not in (".", ",", "-"):
         return False
     left, right = old[:start][-1:], old[start + len(typed) :][:1]
