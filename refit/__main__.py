@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import lightgbm
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, minimize_scalar
 from scipy.special import expit
 
 from benchmarks.corpus import DRASTIC, effect_of
@@ -42,6 +42,7 @@ TREES = {
     "verbosity": -1,
 }
 SIZES = {
+    500: {"num_iterations": 30, "learning_rate": 0.3, "max_depth": 2, "min_data_in_leaf": 20},
     1_000: {"num_iterations": 40, "learning_rate": 0.25, "max_depth": 3},
     20_000: {"num_iterations": 90, "learning_rate": 0.16, "max_depth": 5},
     np.inf: {"num_iterations": 200, "learning_rate": 0.11, "max_depth": 6, "num_leaves": 32},
@@ -56,7 +57,9 @@ SOURCE_WEIGHTS = {
 }
 """Published tables count most: they are what users have, and where harm is done."""
 JUDGED_WEIGHT = 4.0
-CALIBRATION_PRIOR = 300.0
+CALIBRATION_PRIOR, SHIFT_PRIOR = 300.0, 8.0
+TIDY = "table_typo_rate", 0.001
+"""The feature that tells a tidy table, and the most that it may be."""
 
 RISING = (
     *("strength", "votes", "vote_share", "keys_for_new", "row_for_new", "all_for_new", "belief"),
@@ -87,6 +90,7 @@ class Data(NamedTuple):
     features: list[str]
     matrix: np.ndarray
     source: np.ndarray
+    is_style: np.ndarray
     label: np.ndarray
     weight: np.ndarray
 
@@ -130,7 +134,8 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
         weight[at] = (
             JUDGED_WEIGHT * min(1, (4 / alike) ** 0.5) / (2 if verdict[at] == "style" else 1)
         )
-    return Data(examples, features, matrix, source, label, weight)
+    is_style = np.array([effect_of(example.old, example.new) == "style" for example in examples])
+    return Data(examples, features, matrix, source, is_style, label, weight)
 
 
 def parameters(features: list[str], examples: int) -> dict:
@@ -161,29 +166,49 @@ def fit(data: Data, chosen: np.ndarray) -> Fit:
     for held in range(FOLDS):
         model = lightgbm.train(settings, dataset.subset(np.flatnonzero(fold != held).tolist()))
         log_odds[fold == held] = model.predict(matrix[fold == held], raw_score=True)
-    slope, intercept = calibration(log_odds, label, weight).tolist()
-    ensemble = exported(lightgbm.train(settings, dataset), features, slope, intercept)
-    ambiguous = data.matrix[chosen, data.features.index("ambiguous")]
-    return Fit(ensemble, among_readings(expit(log_odds * slope + intercept), ambiguous))
+    slope, intercept = calibration(log_odds, label, weight)
+    log_odds = log_odds * slope + intercept
+    ambiguous, rate = (data.matrix[chosen, data.features.index(n)] for n in ("ambiguous", TIDY[0]))
+    is_tidy = rate <= np.float32(TIDY[1])
+    real = is_tidy & (ambiguous == 0) & ((data.source == "published") & ~data.is_style)[chosen]
+    shift = prior_shift(log_odds[real], label[real], weight[real])
+    ensemble = exported(lightgbm.train(settings, dataset), features, slope, intercept, shift)
+    return Fit(ensemble, among_readings(expit(log_odds + shift * is_tidy), ambiguous))
 
 
-def calibration(log_odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> np.ndarray:
+def _log_loss(log_odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> float:
+    return float(weight @ (np.logaddexp(0, log_odds) - label * log_odds))
+
+
+def calibration(log_odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> list[float]:
     """Platt scaling: the slope and the intercept that turn these log odds into true ones.
 
     A prior holds them near 1 and 0 where there are few examples, or few of one class.
     """
 
     def loss(line: np.ndarray) -> float:
-        scaled = line[0] * log_odds + line[1]
         prior = CALIBRATION_PRIOR * np.sum((line - (1, 0)) ** 2)
-        return float(weight @ (np.logaddexp(0, scaled) - label * scaled) + prior)
+        return _log_loss(line[0] * log_odds + line[1], label, weight) + prior
 
-    return minimize(loss, (1.0, 0.0), method="Nelder-Mead").x
+    return minimize(loss, (1.0, 0.0), method="Nelder-Mead").x.tolist()
 
 
-def exported(model: lightgbm.Booster, features: list[str], slope: float, intercept: float) -> dict:
+def prior_shift(log_odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> float:
+    """What these log odds, of changes to published tables, lack.
+
+    Most right examples are errors that were injected. In a tidy table that nobody has spoilt, the
+    same evidence far more often stands beside a real exception.
+    """
+    return minimize_scalar(
+        lambda shift: _log_loss(log_odds + shift, label, weight) + SHIFT_PRIOR * shift**2
+    ).x
+
+
+def exported(
+    model: lightgbm.Booster, features: list[str], slope: float, intercept: float, shift: float
+) -> dict:
     """The calibrated trees as plain data, in the layout that `Ensemble` reads."""
-    trees, used = [], {}
+    trees, used = [[[0, TIDY[1], 1], [round(shift, 4)], [0]]], {TIDY[0]: 0}
     for dumped in model.dump_model()["tree_info"]:
         queue, tree = [dumped["tree_structure"]], []
         for node in queue:
@@ -204,9 +229,8 @@ def exported(model: lightgbm.Booster, features: list[str], slope: float, interce
 def report(data: Data, probability: np.ndarray, verdicts: Path) -> None:
     """Prints what would be applied, by source, and how well its confidence is calibrated."""
     applied = (probability >= SURE) & [example.generator != "outlier" for example in data.examples]
-    is_style = np.array([effect_of(e.old, e.new) == "style" for e in data.examples])
     for source in SOURCES:
-        inside = (data.source == source) & ~is_style
+        inside = (data.source == source) & ~data.is_style
         chosen, right = inside & applied, data.label[inside & applied].sum()
         print(
             f"{source:<10} {chosen.sum():>6} of {inside.sum():>6} changes of meaning applied: "

@@ -15,10 +15,12 @@ from refit.injection import (
     CHECKED,
     SPECIFIC,
     excerpt,
+    from_another_row,
     inject,
     letter_for_digit,
     misreport,
     misspelt,
+    mistyped,
     some_size,
     with_copies,
     with_slips,
@@ -125,6 +127,9 @@ def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
             yield Case(f"{seed} {name}", *inject(table, rng, pervasive=seed % 5 == 0))
             if seed % 2:
                 yield Case(f"{seed} {name}", with_copies(table, rng), table)
+            if name == "aliases":
+                fault, rate = rng.choice((from_another_row, mistyped)), rng.uniform(0.02, 0.12)
+                yield Case(f"{seed} {name}", with_slips(table, rng, fault, rate), table)
             if name in CHECKED:
                 for _ in range(2):
                     yield Case(f"{seed} {name}", *inject(table, rng, False, CHECKED[name], 0.6))

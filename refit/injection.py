@@ -235,6 +235,7 @@ CHECKED: dict[str, tuple[Fault, ...]] = {
     "orders": (lost, lost, rescaled, point_moved),
     "stock": (lost, hidden),
     "lookups": (lost, lost, hidden),
+    "aliases": (from_another_row, from_another_row),
     "bands": (lost, hidden),
     "entities": (lost, lost, from_another_row, from_another_row, hidden),
     "addresses": (lost, from_another_row),
@@ -306,13 +307,13 @@ def inject(
     return Table.of(dirty), Table.of(truth)
 
 
-def with_slips(clean: Table, rng: Random, fault: Fault) -> Table:
-    """The table with one kind of error in a few cells of each column of text."""
+def with_slips(clean: Table, rng: Random, fault: Fault, rate: float = 0.006) -> Table:
+    """The table with one kind of error in a share of the cells of each column of text."""
     dirty = clean.to_dict()
     for name, cells in dirty.items():
         if clean[name].values and profile(clean[name]).content == "text":
-            site = Site(rng, rng.random(), cells, dirty)
-            for row in rng.sample(range(len(cells)), min(1 + len(cells) // 100, 4)):
+            site = Site(rng, rng.random(), list(cells), dirty)
+            for row in rng.sample(range(len(cells)), 1 + int(rate * len(cells))):
                 cells[row] = cells[row] and fault(cells[row], site)
     return Table.of(dirty)
 

@@ -458,9 +458,10 @@ def suppressed_counts(rng, row, rows):
 @tidy
 def surnames_of_two_words(rng, row, rows):
     person = rng.randrange(rows // 3)
-    has_two = person % 29 == 3
-    middle = None if has_two or person % 5 == 0 else word("middle", person % 40)
-    last = f"{word('middle', person % 37)} " * has_two + word(person)
+    has_two = person % (rows // 3 // Random(rows).choice((1, 1, 2, 3))) == 3
+    has_none = Random(rows + 1).random() < 0.4 and person % 5 == 0
+    middle = None if has_two or has_none else word("middle", person % 40)
+    last = f"{word('middle', person % 7 + 4)} " * has_two + word(person)
     return {"first": word("first", person % 23), "middle": middle, "last": last}
 
 
@@ -495,6 +496,22 @@ def questions_on_one_scale(rng, row, rows):
     scale = ("Not important", "Somewhat important", "Important", "Very important")
     leanings = [Random(rows + n).choices((1, 3, 10, 30), k=4) for n in range(5)]
     return {f"q{n}": rng.choices(scale, leaning)[0] for n, leaning in enumerate(leanings)}
+
+
+@tidy
+def rough_positions(rng, row, rows):
+    """A composite that is sometimes of another survey, or less exact, than its fields."""
+    lat, lon = rng.uniform(41, 42), rng.uniform(-88, -87)
+    places = rng.choice((1, 2, 3, 6)) if rng.random() < 2 / rows else 5
+    point = f"({lat:.{places}f}, {lon:.{places}f})"
+    return {"name": word(row), "lat": f"{lat:.5f}", "lon": f"{lon:.5f}", "point": point}
+
+
+@regular
+def aliases(rng, row, rows):
+    """Several names for one thing."""
+    key = rng.randrange(4 + rows // Random(rows).randint(15, 40))
+    return {f"name {n}": word(n, key) for n in range(Random(rows).randint(4, 6))}
 
 
 @regular

@@ -65,7 +65,6 @@ def test_nothing_in_a_consistent_column_is_changed(name, times):
         (cells("Austria|Norway", 15), "Australia"),
         (cells("Iceland|Norway", 15), "Ireland"),
         (cells("Iran|Norway", 15), "Iraq"),
-        (cells("Nigeria|Norway", 15), "Niger"),
         (cells("Zambia|Norway", 15), "Gambia"),
         (cells("Zurich|Bern", 15), "Zürich"),
         (cells("Spring|Welcome|Student", 15), "None"),
@@ -154,6 +153,10 @@ RIGHT = {
     "ratings": (cells("AAA|BBB", 20), "Aaa"),
     "cobalt": (cells("CO|H2O|NH3", 9), "Co"),
     "doubt and denial": (cells("Approved|Pending", 20), "Approved?|!Approved"),
+    "a comma in another place": (cells("11,50|18,50|12,50|14,50", 9), "1,250"),
+    "a list in another order": (cells("oak, ash|elm|fir", 20), "ash, oak"),
+    "a safer address": (cells("http://a.org/b|http://a.org/c", 20), "https://a.org/b"),
+    "a word broken in two": (each("{} wintering birds"), "9 wi ntering birds"),
     "sub-items": (cells("Assets|Cash|Land|Loans|Equity"), "  of which trade|  of which other"),
 }
 

@@ -83,7 +83,7 @@ def _may_be_composite(column: Column) -> bool:
 def _contains(whole: Column, part: Column) -> bool:
     """Whether the second column's text is mostly a piece of the first's."""
     pairs = [(a, b) for a, b in zip(_sample(whole), _sample(part), strict=True) if a and b]
-    inside = [b for a, b in pairs if b in a and b != a]
+    inside = [b for a, b in pairs if b in a and b != a and (len(b) > 1 or b.isdigit())]
     return len(inside) >= max(0.45 * len(pairs), _FEWEST) and len(set(inside)) > 1
 
 

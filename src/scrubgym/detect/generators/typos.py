@@ -292,7 +292,12 @@ def _by_word(seen: Profile) -> Iterator[_Suggestion]:
             ):
                 moved = _space_moved(word, after, known)
                 options += [(matches[at + 1].end(), meant, words[at + 3]) for meant in moved]
+            if not options:
+                continue
             total = sum(counts[meant] for _, meant, _ in options)
+            # In `EVERGREE N` and `0VER`, the fault lies beside the letters.
+            is_fragment = is_word(before + word) or is_word(word + after)
+            is_fragment |= value[: match.start()].endswith((" 0", " 1"))
             for end, meant, following in options:
                 parts = meant.split()
                 context = bigrams[before, parts[0]], bigrams[parts[-1], following]
@@ -305,8 +310,7 @@ def _by_word(seen: Profile) -> Iterator[_Suggestion]:
                     "word_sides": sum(map(bool, context)),
                     "word_capital": word.istitle(),
                     "words_in_value": len(matches),
-                    # In `EVERGREE N`, the fault is the space.
-                    "ambiguous": len(parts) == 1 and meant in (before + word, word + after),
+                    "ambiguous": len(parts) == 1 and is_fragment,
                 }
                 yield value, value[: match.start()] + meant + value[end:], features
 
