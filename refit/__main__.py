@@ -48,6 +48,8 @@ SIZES = {
     np.inf: {"num_iterations": 200, "learning_rate": 0.11, "max_depth": 6, "num_leaves": 32},
 }
 """An ensemble's size, by the most examples that its generator may have."""
+FEW = 1000
+"""So few examples would fit any feature by chance, so they get only those of a known direction."""
 SOURCE_WEIGHTS = {
     "published": 3.0,
     "paired": 2.0,
@@ -69,7 +71,7 @@ RISING = (
     *("word_sides", "surprisal_drop", "out_of_class", "new_typical", "same_key", "lone_violations"),
     *("old_in_other_column", "significance", "lookalike", "word_length"),
     *("repeats_a_run", "point_moved", "capitals_share", "new_family", "column_listed_words"),
-    "width",
+    *("width", "gap", "other_sign", "fits_range", "usual_style"),
 )
 FALLING = (
     *("ambiguous", "keys_for_old", "keys_against", "row_for_old", "row_against", "all_against"),
@@ -78,7 +80,7 @@ FALLING = (
     *("entry_share", "at_group_end", "is_habit", "old_typical", "value_crowding", "rivals"),
     *("dispersion", "adjacency", "split_by_chance", "domain_overlap", "moved_alone"),
     *("value_tail", "value_tail_share", "old_is_derived", "old_word_uses", "pattern_tail"),
-    *("gaps_are_small", "gaps_are_smallest"),
+    *("gaps_are_small", "gaps_are_smallest", "short_of_a_digit"),
 )
 """Monotonic constraints: evidence may count for nothing, but never for its opposite."""
 
@@ -128,6 +130,9 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
     weight = np.array([min(1, (4 / example.peers) ** 0.5) for example in examples])
     weight *= 1 + np.log10([example.cells for example in examples])
     weight *= [SOURCE_WEIGHTS[name] for name in source]
+    # A pair's clean table keeps its publisher's mixed letter case, which is no reason to keep it.
+    is_case = np.array([e.generator == "case_variant" for e in examples])
+    weight[is_case & (source == "paired")] = 0
     judged = Counter((e.table, e.column, v) for e, v in zip(examples, verdict, strict=True) if v)
     for at in np.flatnonzero(verdict).tolist():
         alike = judged[examples[at].table, examples[at].column, verdict[at]]
@@ -156,6 +161,8 @@ def fit(data: Data, chosen: np.ndarray) -> Fit:
     """The trees for one generator's examples, on the features that vary among those."""
     matrix, label, weight = data.matrix[chosen], data.label[chosen], data.weight[chosen]
     varied = np.ptp(matrix, axis=0) > 0
+    if len(matrix) <= FEW:
+        varied &= np.isin(data.features, (*RISING, *FALLING, "column_of_dates"))
     features, matrix = list(compress(data.features, varied)), matrix[:, varied]
     settings = parameters(features, len(matrix))
     dataset = lightgbm.Dataset(matrix, label, weight=weight, params=settings).construct()
@@ -197,11 +204,14 @@ def prior_shift(log_odds: np.ndarray, label: np.ndarray, weight: np.ndarray) -> 
     """What these log odds, of changes to published tables, lack.
 
     Most right examples are errors that were injected. In a tidy table that nobody has spoilt, the
-    same evidence far more often stands beside a real exception.
+    same evidence far more often stands beside a real exception. The shift never raises the odds,
+    and at most halves them, as a few tables decide it.
     """
-    return minimize_scalar(
-        lambda shift: _log_loss(log_odds + shift, label, weight) + SHIFT_PRIOR * shift**2
-    ).x
+
+    def loss(shift: float) -> float:
+        return _log_loss(log_odds + shift, label, weight) + SHIFT_PRIOR * shift**2
+
+    return float(np.clip(minimize_scalar(loss).x, -np.log(2), 0))
 
 
 def exported(

@@ -127,6 +127,10 @@ def invented(corpus: Path, pairs: Path) -> Iterator[Case]:
             yield Case(f"{seed} {name}", *inject(table, rng, pervasive=seed % 5 == 0))
             if seed % 2:
                 yield Case(f"{seed} {name}", with_copies(table, rng), table)
+            if name == "goods":
+                codes = Table.of({column: table[column] for column in ("sku", "ref")})
+                dirty = with_slips(codes, rng, letter_for_digit, 0.03)
+                yield Case(f"{seed} {name}", dirty, codes, only_errors=True)
             if name == "aliases":
                 fault, rate = rng.choice((from_another_row, mistyped)), rng.uniform(0.02, 0.12)
                 yield Case(f"{seed} {name}", with_slips(table, rng, fault, rate), table)

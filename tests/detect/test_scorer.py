@@ -14,7 +14,6 @@ from scrubgym.detect.generators import generators
 from scrubgym.detect.scorer import WEIGHTS, Ensemble, shipped_ensemble, weights_hash
 from scrubgym.table import Table
 
-
 SHIPPED = json.loads(WEIGHTS.read_text("utf-8"))
 
 

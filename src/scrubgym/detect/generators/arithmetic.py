@@ -79,6 +79,8 @@ def _fills(
         "is_sum": equation.formula[1] in "+-",
         "gaps_explained": explained,
         "gaps_derivable": len(rows) / len(empty),
+        # Losses fall anywhere. A run of gaps is a time when the figure was not yet kept.
+        "adjacency": np.count_nonzero(np.diff(rows) == 1) / len(rows),
         # Small counts are left out on purpose, to protect those counted.
         "gaps_are_small": np.mean(amounts <= np.quantile(usual, 0.1)),
         "gaps_are_smallest": np.mean(amounts < usual[usual != 0].min(initial=np.inf)),

@@ -61,6 +61,8 @@ def power_of_ten(column: Column, rule: ColumnRule) -> Iterator[Rewrite]:
             **_digits(values[:50], usual, power),
         }
         places = sorted(len(value.partition(".")[2]) for value in usual)
+        # One round number among whole ones, as 3000 is among tens, may be a giant.
+        features["ambiguous"] = len(odd) == 1 and not (places[-1] or features["old_fractions"])
         fixed = places[0] if places[0] == places[-1] else min(places[0], 1)
         op = Rescale(column="", factor=10.0**power, min=least, max=most, decimals=fixed)
         reason = f"{'times' if power > 0 else 'divided by'} {10 ** abs(power):,}"
