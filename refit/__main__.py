@@ -33,7 +33,6 @@ TREES = {
     "lambda_l2": 3.0,
     # From even odds, so that a generator whose few examples are all right does not reach certainty.
     "boost_from_average": False,
-    "feature_fraction_bynode": 0.4,
     "max_bin": 63,
     "use_missing": False,
     "deterministic": True,
@@ -41,15 +40,15 @@ TREES = {
     "num_threads": 1,
     "verbosity": -1,
 }
+FEW = 500
+"""So few examples would fit any feature by chance, so they get only those of a known direction."""
 SIZES = {
-    500: {"num_iterations": 30, "learning_rate": 0.3, "max_depth": 2, "min_data_in_leaf": 20},
+    FEW: {"num_iterations": 30, "learning_rate": 0.3, "max_depth": 2},
     1_000: {"num_iterations": 40, "learning_rate": 0.25, "max_depth": 3},
     20_000: {"num_iterations": 90, "learning_rate": 0.16, "max_depth": 5},
     np.inf: {"num_iterations": 200, "learning_rate": 0.11, "max_depth": 6, "num_leaves": 32},
 }
 """An ensemble's size, by the most examples that its generator may have."""
-FEW = 1000
-"""So few examples would fit any feature by chance, so they get only those of a known direction."""
 SOURCE_WEIGHTS = {
     "published": 3.0,
     "paired": 2.0,
@@ -131,7 +130,7 @@ def assemble(corpus: Path, pairs: Path, cache: Path) -> Data:
     weight *= 1 + np.log10([example.cells for example in examples])
     weight *= [SOURCE_WEIGHTS[name] for name in source]
     # A pair's clean table keeps its publisher's mixed letter case, which is no reason to keep it.
-    is_case = np.array([e.generator == "case_variant" for e in examples])
+    is_case = np.array([e.generator in ("case_variant", "lone_case") for e in examples])
     weight[is_case & (source == "paired")] = 0
     judged = Counter((e.table, e.column, v) for e, v in zip(examples, verdict, strict=True) if v)
     for at in np.flatnonzero(verdict).tolist():
@@ -147,7 +146,8 @@ def parameters(features: list[str], examples: int) -> dict:
     """LightGBM's settings for so many examples, with a constraint for each feature."""
     signs = [(name in RISING) - (name in FALLING) for name in features]
     size = next(size for most, size in SIZES.items() if examples <= most)
-    return {**TREES, **size, "monotone_constraints": signs}
+    sampled = 1.0 if examples <= FEW else 0.4
+    return {**TREES, **size, "feature_fraction_bynode": sampled, "monotone_constraints": signs}
 
 
 class Fit(NamedTuple):
@@ -173,9 +173,10 @@ def fit(data: Data, chosen: np.ndarray) -> Fit:
     for held in range(FOLDS):
         model = lightgbm.train(settings, dataset.subset(np.flatnonzero(fold != held).tolist()))
         log_odds[fold == held] = model.predict(matrix[fold == held], raw_score=True)
-    slope, intercept = calibration(log_odds, label, weight)
-    log_odds = log_odds * slope + intercept
     ambiguous, rate = (data.matrix[chosen, data.features.index(n)] for n in ("ambiguous", TIDY[0]))
+    # Only the others can be applied.
+    slope, intercept = calibration(log_odds, label, weight * (ambiguous == 0))
+    log_odds = log_odds * slope + intercept
     is_tidy = rate <= np.float32(TIDY[1])
     real = is_tidy & (ambiguous == 0) & ((data.source == "published") & ~data.is_style)[chosen]
     shift = prior_shift(log_odds[real], label[real], weight[real])

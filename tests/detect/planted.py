@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scrubgym.cleaner.levels import next_round
 from scrubgym.detect import SURE, Kind, detect
 from scrubgym.table import Patch
 
@@ -21,10 +22,11 @@ def sure(table, rules=None, original=None):
 
 
 def repaired(table, rules=None):
-    """After the surest finding, for as long as one is sure."""
+    """After the sure findings, phase by phase, for as long as there is one."""
     original = table
     for _ in range(30):
         if not (findings := sure(table, rules, original)):
             return table
-        table = table.apply(findings[0].op.run(table).patch)
+        for finding in next_round(findings):
+            table = table.apply(finding.op.run(table).patch)
     raise AssertionError("the repairs do not come to an end")

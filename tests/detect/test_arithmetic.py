@@ -63,10 +63,8 @@ def test_a_moved_point_is_mended_in_the_cell_that_has_it():
     assert repaired(dirty) == CLEAN
 
 
-def test_a_total_that_merely_differs_is_only_offered():
-    (finding,) = found(put(CLEAN, "total", {20: "0.00", 60: "0.00"}))
-    assert (finding.columns, finding.reason) == (("total",), "= price * qty")
-    assert finding.confidence < 0.5
+def test_a_total_that_merely_differs_stays():
+    assert sure(put(CLEAN, "total", {20: "0.00", 60: "0.00"})) == []
 
 
 def test_arithmetic_decides_whether_an_odd_price_is_a_fault():

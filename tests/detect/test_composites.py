@@ -1,5 +1,6 @@
 from refit.invented import draw, word
-from tests.detect.planted import found, put, repaired
+from scrubgym.table import Table
+from tests.detect.planted import found, put, repaired, sure
 
 
 def places(rng, row, rows):
@@ -16,8 +17,15 @@ def test_a_composite_and_its_fields_fill_each_others_gaps():
     assert repaired(dirty) == CLEAN
 
 
-def test_a_text_from_another_row_is_rebuilt():
-    assert repaired(put(CLEAN, "point", {30: CLEAN["point"][2]})) == CLEAN
+def test_a_text_from_another_row_is_likelier_wrong_than_right():
+    finding = found(put(CLEAN, "point", {30: CLEAN["point"][2]}))[0]
+    assert finding.changes[0].new == CLEAN["point"][30] and finding.confidence > 0.5
+
+
+def test_rows_that_agree_on_another_template_stay():
+    maps = [f"M{50001 + 2 * (row % 9)}" for row in range(300)]
+    sources = [f"{name}_{'STUDY' if row % 5 < 2 else 'PLAN'}" for row, name in enumerate(maps)]
+    assert sure(Table.of({"map": maps, "source": sources})) == []
 
 
 def test_the_side_with_the_unusual_text_is_the_wrong_one():
@@ -25,9 +33,8 @@ def test_the_side_with_the_unusual_text_is_the_wrong_one():
     assert repaired(put(dirty, "lat", {80: "97.12345"})) == CLEAN
 
 
-def test_a_text_that_merely_differs_is_only_offered():
-    (finding,) = found(put(CLEAN, "point", {30: "(41.5, -87.5)"}))
-    assert finding.confidence < 0.5
+def test_a_text_that_merely_differs_stays():
+    assert sure(put(CLEAN, "point", {30: "(41.5, -87.5)"})) == []
 
 
 def test_fields_that_are_both_absurd_do_not_overwrite_the_composite():

@@ -35,12 +35,11 @@ def test_a_tiny_area_stays_where_its_outline_is_tiny_too():
 
 def test_the_rest_of_the_row_speaks_for_or_against_a_typo():
     def beside(capital):
-        countries = [*cells("Iceland|Norway|Portugal", 15), "Ireland"]
+        countries = [*cells("Iceland|Norway|Portugal", 15), "Iseland"]
         capitals = [*cells("Reykjavik|Oslo|Lisbon", 15), capital]
-        return confidence(Table.of({"a": countries, "b": capitals}), "Ireland")
+        return confidence(Table.of({"a": countries, "b": capitals}), "Iseland")
 
-    assert beside("Dublin") < 0.2
-    assert beside("Reykjavik") > 2 * beside("Dublin")
+    assert beside("Dublin") < SURE <= beside("Reykjavik")
 
 
 def test_an_exception_is_likelier_an_error_in_a_table_full_of_typos():
@@ -86,13 +85,23 @@ def test_american_spellings_are_words():
     assert repaired([*notes, "Harbor Street"])[-1] == "Harbor Street"
 
 
-def test_a_running_number_or_date_out_of_step_is_interpolated_in_a_dirty_table():
-    rows = range(300)
-    columns = {"no": [str(n + 1) for n in rows], "day": [day(n) for n in rows]}
-    clean = Table.of({**columns, "town": VISITS["town"]})
-    dirty = put(clean, "no", {row: str(row // 2) for row in range(20, 290, 23)})
-    dirty = put(dirty, "day", {row: day(row // 3) for row in range(30, 290, 31)})
-    assert mended(with_typos(dirty, "town")) == clean
+def test_a_running_number_out_of_step_is_interpolated_only_in_a_table_with_typos():
+    clean = Table.of({"no": [str(n + 1) for n in range(300)], "town": VISITS["town"]})
+    dirty = put(clean, "no", {row: str(row // 2) for row in range(20, 290, 46)})
+    assert mended(dirty) == dirty
+    left = mended(with_typos(dirty, "town"))["no"].differs(clean["no"]).sum()
+    assert left <= dirty["no"].differs(clean["no"]).sum() / 2
+
+
+def test_two_rows_that_changed_places_keep_their_numbers():
+    clean = Table.of({"no": [str(n + 1) for n in range(300)], "town": VISITS["town"]})
+    swapped = put(clean, "no", {27: "29", 28: "28"})
+    assert mended(with_typos(swapped, "town"))["no"] == swapped["no"]
+
+
+def test_a_running_date_fills_its_gap():
+    clean = Table.of({"day": [day(n) for n in range(300)], "town": VISITS["town"]})
+    assert mended(put(clean, "day", {40: None})) == clean
 
 
 def test_a_finding_names_its_key_and_rows_that_speak_for_it():

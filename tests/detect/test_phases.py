@@ -1,8 +1,9 @@
 import numpy as np
 
 from scrubgym.cleaner.levels import next_round
-from scrubgym.detect import Finding, Kind
+from scrubgym.detect import Finding, Kind, Phase, detect
 from scrubgym.ops.text import Trim
+from scrubgym.table import Table
 from tests.detect.columns import cells, findings
 
 
@@ -33,3 +34,13 @@ def test_a_repair_that_keeps_the_value_gets_the_cell_before_a_null_does():
     weights = cells("12.5|13.1|9.8|11.0|10.4|14.2|8.9|12.2|10.9|13.7", 3)
     (only,) = findings([*weights, "10400", "12700"], max=100)
     assert only.kind == Kind.UNIT_MIX
+
+
+def test_a_search_up_to_a_phase_finds_what_the_whole_search_finds_in_it():
+    table = Table.of({"a": [*cells("Lisbon|New York", 12), " Lisbon", "New-York", "Lisbno"]})
+    early, everything = detect(table, until=Phase.STANDARDISE), detect(table)
+    assert [f.changes[0].old for f in early] == [" Lisbon", "New-York"]
+    assert [f.evidence() for f in everything if f.kind != Kind.TYPO] == [
+        f.evidence() for f in early
+    ]
+    assert len(everything) == 3

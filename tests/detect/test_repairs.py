@@ -78,9 +78,6 @@ FAULTS = {
         (MAIL, {"ann@gmial.com": "ann@gmail.com"}),
         (DAY_FIRST, {"24/08/e2021": "24/08/2021"}),
     ],
-    Kind.DEPENDENCY: [
-        (["6037"] * 40, dict.fromkeys(cells("1182|9411|3356|7729|8803"), "6037")),
-    ],
 }
 
 

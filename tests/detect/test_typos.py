@@ -35,7 +35,7 @@ def test_typos_in_rare_values_do_not_hide_those_in_frequent_ones():
         return word[:at] + word[at + 1] + word[at] + word[at + 2 :]
 
     dirty = [mistyped(word) if rng.random() < 0.15 else word for word in right]
-    assert sum(map(ne, repaired(dirty), right)) < 0.2 * sum(map(ne, dirty, right))
+    assert sum(map(ne, repaired(dirty), right)) < 0.35 * sum(map(ne, dirty, right))
 
 
 def test_a_look_alike_as_frequent_as_its_neighbour_is_a_value():

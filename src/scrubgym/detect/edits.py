@@ -23,7 +23,7 @@ _QUALIFIER = re.compile(r"[-+<>≤≥~±!?#@*$€£¥]\0|\0[-+?!*#†‡§%]|[(\
 _KEY_ROWS = ("1234567890", "qwertyuiop", "asdfghjkl", "zxcvbnm")
 _ADJACENT = {a + b for row in _KEY_ROWS for pair in pairwise(row) for a, b in (pair, pair[::-1])}
 _VOWELS = frozenset("aeiouy")
-_NONE, _DIGIT, _LOWER, _UPPER, _SPACE, _MARK = range(6)
+_NONE, DIGIT, _LOWER, _UPPER, _SPACE, _MARK = range(6)
 
 
 class DifferingPart(NamedTuple):
@@ -193,7 +193,7 @@ def _class_of(text: str) -> int:
         return _NONE
     if text[0].isalpha():
         return _UPPER if text[0].isupper() else _LOWER
-    return _DIGIT if text[0].isdigit() else _SPACE if text[0].isspace() else _MARK
+    return DIGIT if text[0].isdigit() else _SPACE if text[0].isspace() else _MARK
 
 
 def _operation(before: str, typed: str, meant: str, after: str) -> dict[str, float]:
@@ -222,7 +222,7 @@ def _operation(before: str, typed: str, meant: str, after: str) -> dict[str, flo
         "typed_class": own,
         "meant_class": _class_of(meant),
         "out_of_class": out_of_class,
-        "lookalike": LIKE_DIGITS.get(typed) == meant and _DIGIT in around,
+        "lookalike": LIKE_DIGITS.get(typed) == meant and DIGIT in around,
         "at_start": not before,
         "at_end": not after,
         "near_miss": any((typed + key).lower() in _ADJACENT for key in keys),

@@ -14,7 +14,7 @@ import numpy as np
 from scrubgym.detect.cache import per_projection
 from scrubgym.detect.candidates import Candidates, Features
 from scrubgym.detect.dependencies import Dependency, contingency, dependencies
-from scrubgym.detect.edits import EditFeatures, changed_words, difference, edit_features
+from scrubgym.detect.edits import DIGIT, EditFeatures, changed_words, difference, edit_features
 from scrubgym.detect.equations import (
     Equation,
     amounts_of,
@@ -115,7 +115,23 @@ def features_of(table: Table, batch: Candidates, related: Relations, rates: Erro
     cells = np.bincount(batch.owner, minlength=len(batch))
     for name, values in by_row.items():
         features[name] = np.bincount(batch.owner, values, len(batch)) / cells
+    if not features["table_typos"]:
+        is_real = _may_be_real(batch.generator, features)
+        features["ambiguous"] = np.maximum(features.get("ambiguous", 0), is_real)
     return features
+
+
+def _may_be_real(generator: str, features: Features) -> Any:
+    """With no evident typo in its table, a well-formed value needs its row to speak against it."""
+    if generator in ("dependency", "near_constant", "sequence"):
+        is_number = features["both_numbers"] * (1 - features["old_is_null"])
+        return is_number * (features.get("sums_for_new", 0) == 0)
+    if generator == "typo":
+        is_listed = (features["old_frequency"] > 0) & (features["word_length"] > 2)
+        is_code = (features["typed_class"] == DIGIT) & (features["meant_class"] == DIGIT)
+        is_unopposed = features.get("all_for_new", 0) == 0
+        return (is_listed | is_code) & (features["same_letters"] == 0) & is_unopposed
+    return 0
 
 
 def _is_about_size(batch: Candidates) -> bool:

@@ -18,7 +18,10 @@ WORD = re.compile(r"[^\W\d_]+")
 _LETTERS = 27
 """The alphabet, and 0 for the edge of a word or any other character."""
 _CODES = bytes(ascii_lowercase.find(chr(byte)) + 1 for byte in range(256))
-_BRITISH = (("or", "our"), ("er", "re"), ("eli", "elli"), ("ele", "elle"), ("iz", "is"))
+_BRITISH = (
+    *(("or", "our"), ("er", "re"), ("eli", "elli"), ("ele", "elle"), ("iz", "is")),
+    *(("f", "ph"), ("e", "ae")),
+)
 """The list has only the British spelling of many words, such as `harbour` and `travelling`."""
 _ENDINGS = ("s", "es", "ed", "ing", "ly", "er", "al", "ity", "ies", "ion", "ive", "ment", "ness")
 _SHORTEST_PART = 3

@@ -119,6 +119,7 @@ def _candidates(table: Table, template: Template) -> list[Candidates]:
     complete = np.all([cells != "" for cells in texts], axis=0)
     sound, fields = set(texts[0][holds & complete]), [table[name] for name in template.fields]
     proposed: dict[tuple[str, bool], list[tuple[int, str, Features]]] = {}
+    mismatches = Counter(texts[0][~holds & complete])
     for row in np.flatnonzero(~holds | ~complete)[:_MOST_MISMATCHES].tolist():
         whole, *cells = (each[row] for each in texts)
         described: dict[str, float] = {"is_result": 1}
@@ -132,6 +133,8 @@ def _candidates(table: Table, template: Template) -> list[Candidates]:
         if all(cells):
             described["fields_typical"] = min(map(_typicality, fields, cells))
             described["old_in_other_row"] = whole in sound
+            # Errors do not agree with each other, so this text follows another template.
+            described["ambiguous"] = whole not in sound and mismatches[whole] > 2
             change = row, template.render(cells), described
             proposed.setdefault((template.column, not whole), []).append(change)
     strength = np.count_nonzero(holds & complete) / (complete.sum() + 1)
