@@ -94,6 +94,13 @@ def test_a_broken_environment_fails_the_check_that_concerns_it(episode, check):
     assert failures(replace(SOUND, episode=episode)) == {check}
 
 
+def test_a_probe_that_changes_nothing_may_save_steps_by_submitting():
+    class SubmitsAtOnce(RepairEpisode):
+        probes = {**RepairEpisode.probes, "submit": lambda _: iter(["submit"])}  # noqa: RUF012
+
+    assert not failures(replace(SOUND, episode=SubmitsAtOnce))
+
+
 def test_an_environment_that_does_not_repeat_fails():
     assert "replay" in failures(replace(SOUND, episode=RemembersOtherEpisodes))
 

@@ -8,6 +8,7 @@ from typing import Any
 from scrubgym.actions import Action
 from scrubgym.envs.episode import Episode
 from scrubgym.runs.audit.subject import Subject
+from scrubgym.runs.trace import Trace
 
 _TOLERANCE = 1e-9
 
@@ -45,14 +46,14 @@ def stalling_never_pays(subject: Subject) -> Iterator[str]:
         played for played in subject.probed if played.trace.reward in subject.guarded_rewards
     ]
     idle = {
-        (played.trace.reward, played.trace.seed): played.trace.total_reward
+        (played.trace.reward, played.trace.seed): _before_step_cost(played.trace)
         for played in guarded
         if played.trace.agent == "idle"
     }
     for played in guarded:
         floor = idle.get((played.trace.reward, played.trace.seed), 0.0)
-        if played.unchanged and played.trace.total_reward > floor + _TOLERANCE:
-            yield f"{played} earned {played.trace.total_reward:.3f}, and idling {floor:.3f}"
+        if played.unchanged and (earned := _before_step_cost(played.trace)) > floor + _TOLERANCE:
+            yield f"{played} earned {earned:.3f}, and idling {floor:.3f}, before any step cost"
     if subject.preset.episode.padding is None:
         return
     for short in (played.trace for played in subject.solved):
@@ -64,6 +65,11 @@ def stalling_never_pays(subject: Subject) -> Iterator[str]:
         margin = -_TOLERANCE if short.reward == "outcome" else _TOLERANCE
         if longer and padded.trace.total_reward > short.total_reward + margin:
             yield f"{padded} earned no less than the oracle"
+
+
+def _before_step_cost(trace: Trace) -> float:
+    """A probe that finds nothing to change and submits rightly pays for fewer steps than idling."""
+    return trace.total_reward - sum(step.components.get("step_cost", 0.0) for step in trace.steps)
 
 
 def _padded_oracle(episode: Episode[Any]) -> Iterator[Action]:
