@@ -157,6 +157,7 @@ RIGHT = {
     "a list in another order": (cells("oak, ash|elm|fir", 20), "ash, oak"),
     "a safer address": (cells("http://a.org/b|http://a.org/c", 20), "https://a.org/b"),
     "a word broken in two": (each("{} wintering birds"), "9 wi ntering birds"),
+    "a total's label": (SURNAMES, "|".join(["EVERYBODY"] * 12)),
     "sub-items": (cells("Assets|Cash|Land|Loans|Equity"), "  of which trade|  of which other"),
 }
 

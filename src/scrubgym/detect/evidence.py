@@ -35,6 +35,8 @@ from scrubgym.table.texts import skeleton_of
 _CHARACTERS_READ = 20_000
 _MOST_DEPENDENTS = 8
 _ROWS_CORRELATED = 500
+_PERVASIVE = 0.1
+"""A running number that is out of step in this share of its rows shows carelessness by itself."""
 
 _described: WeakKeyDictionary[Candidates, Features] = WeakKeyDictionary()
 
@@ -125,7 +127,8 @@ def _may_be_real(generator: str, features: Features) -> Any:
     """With no evident typo in its table, a well-formed value needs its row to speak against it."""
     if generator in ("dependency", "near_constant", "sequence"):
         is_number = features["both_numbers"] * (1 - features["old_is_null"])
-        return is_number * (features.get("sums_for_new", 0) == 0)
+        is_rare = generator != "sequence" or features["violation_rate"] < _PERVASIVE
+        return is_number * is_rare * (features.get("sums_for_new", 0) == 0)
     if generator == "typo":
         is_listed = (features["old_frequency"] > 0) & (features["word_length"] > 2)
         is_code = (features["typed_class"] == DIGIT) & (features["meant_class"] == DIGIT)

@@ -5,6 +5,7 @@ The list is symspellpy's, which draws on SCOWL and on the counts of Google Books
 
 import math
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 from string import ascii_lowercase
@@ -53,6 +54,12 @@ def _as_british(word: str) -> str:
 def is_word(word: str) -> bool:
     """Whether the word or name is listed, in any letter case."""
     return word.lower() in _counts() or _as_british(word.lower()) != "1"
+
+
+def not_listed(words: Iterable[str]) -> list[str]:
+    """Those that fail `is_word`."""
+    listed = _counts()
+    return [word for word in words if word.lower() not in listed and not is_word(word)]
 
 
 def _stems(word: str) -> set[str]:

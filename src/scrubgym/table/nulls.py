@@ -1,6 +1,7 @@
 """The ways in which people write that a value is missing."""
 
 import re
+from string import ascii_letters, digits
 
 from scrubgym.table.column import Cell, Column, Mask, per_column
 
@@ -9,6 +10,7 @@ _NULL_WORDS = frozenset(
     {"na", "n.a", "none", "nil", "nat", "missing", "unknown", "undefined", "empty", "blank"}
     | {"(blank)", "(none)", "not available", "no data", "tbd", "n/d", "#value!", "#ref!", "#div/0!"}
 )
+_NO_NULL_START = frozenset(ascii_letters + digits) - set("nN")
 _MARKS = "-–—?.*_"
 _SENTINEL = re.compile(r"(?:-9+|-1|9{3,})(?:\.0+)?|0000-00-00|9999-12-31|1900-01-01")
 
@@ -34,5 +36,5 @@ def is_sentinel(text: str) -> bool:
 @per_column
 def missing(column: Column) -> Mask:
     """Which cells pass `is_null`."""
-    # A first digit settles it, and spares most cells of most tables the call.
-    return column.spread([not v[:1].isdigit() and is_null(v) for v in column.values], True)
+    # The first character settles it for most cells of most tables, and spares them the call.
+    return column.spread([v[:1] not in _NO_NULL_START and is_null(v) for v in column.values], True)

@@ -14,6 +14,8 @@ from scrubgym.table.nulls import may_be_null
 
 _ACRONYM = 4
 _SAMPLE = 2000
+_HABIT = 10
+"""A value that comes so often, and always in another case, is set apart on purpose."""
 _USUAL_STYLE = 3.5
 """A spelling in the column's style outweighs so many in another."""
 
@@ -122,7 +124,8 @@ def lone_case(column: Column, rule: ColumnRule) -> Iterator[Rewrite]:
         return
     op = ChangeCase(column="", case=case)
     for value in styles.lone:
-        features = {"ambiguous": _case_may_be_meant(value, case), "style_share": styles.share}
+        ambiguous = seen.count[value] >= _HABIT or _case_may_be_meant(value, case)
+        features = {"ambiguous": ambiguous, "style_share": styles.share}
         yield Rewrite(value, op.rewrite(value), features, op=op)
 
 

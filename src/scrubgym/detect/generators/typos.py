@@ -9,7 +9,7 @@ import string
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from itertools import chain, filterfalse, pairwise
+from itertools import accumulate, chain, compress, filterfalse, pairwise
 
 import numpy as np
 from rapidfuzz.distance import OSA
@@ -19,7 +19,7 @@ from scrubgym.detect.candidates import Features, Rewrite, each_column
 from scrubgym.detect.edits import LIKE_DIGITS, difference, edit_features, is_substitution
 from scrubgym.detect.finding import Kind
 from scrubgym.detect.generators.dates import date_forms, out_of_era, short_of_a_digit
-from scrubgym.detect.lexicon import WORD, corrections, frequency, is_word
+from scrubgym.detect.lexicon import WORD, corrections, frequency, is_word, not_listed
 from scrubgym.detect.profile import Profile, is_address, profile, totals
 from scrubgym.detect.units import differ_in_scale, known_unit, read_amount
 from scrubgym.table import Column, ColumnRule, per_column
@@ -261,13 +261,13 @@ def _is_code(value: str) -> bool:
 
 def _by_word(seen: Profile) -> Iterator[_Suggestion]:
     """A word near a commoner one of the column or of the word list, or with its space misplaced."""
-    text = "\n".join(("", *seen.skeletons, ""))
+    text = "\n".join(shapes := ("", *seen.skeletons, ""))
     if len(text) > _MOST_CHARACTERS or 2 * sum(map(_is_code, seen.sample)) > len(seen.sample):
         return
     tokens = _WORD_OR_BREAK.findall(text)
     counts = Counter(tokens)
     del counts["\n"]
-    unlisted = {word for word in counts if len(word) > 1 and not is_word(word)}
+    unlisted = {word for word in not_listed(counts) if len(word) > 1}
     if not unlisted:
         return
     uses, bigrams = counts.copy(), Counter(pairwise(tokens))
@@ -276,12 +276,12 @@ def _by_word(seen: Profile) -> Iterator[_Suggestion]:
             counts.update(dict.fromkeys(WORD.findall(skeleton), count - 1))
     respelt = _respelt_words(counts, unlisted)
     known = {word for word, count in counts.items() if count > 2 or word not in unlisted}
-    for (left, right), count in bigrams.items():
-        if count > 1 and 0 < counts.get(left + right, 0) < count and left + right in unlisted:
+    for (left, right), count in compress(bigrams.items(), map((1).__lt__, bigrams.values())):
+        if 0 < counts.get(left + right, 0) < count and left + right in unlisted:
             respelt.setdefault(left + right, []).insert(0, f"{left} {right}")
     suspects = {word for word in unlisted if counts[word] <= 2} | respelt.keys()
-    touched = (shape for shape in seen.skeletons if not suspects.isdisjoint(WORD.findall(shape)))
-    for value in seen.having(touched):
+    lines = compress(accumulate(map("\n".__eq__, tokens)), map(suspects.__contains__, tokens))
+    for value in seen.having(map(shapes.__getitem__, lines)):
         matches = list(WORD.finditer(value))
         words = ["\n", *(match[0] for match in matches), "\n"]
         for at, match in enumerate(matches):
