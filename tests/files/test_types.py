@@ -155,13 +155,17 @@ def test_frames_follow_new_rows_and_columns():
 def test_a_pandas_index_counts_when_rows_are_compared(index, tmp_path):
     serials = [f"S{1000 + at}" for at in (*range(39), 38)]
     frame = pd.DataFrame({"serial": serials, "city": ["Bern", "Basel"] * 19 + ["Bern"] * 2})
-    assert len(scrubgym.clean(frame, "thorough")) == 39
+    assert len(scrubgym.clean(frame, "thorough", rules={"drop_duplicates": True})) == 39
     frame.index = index
-    pd.testing.assert_frame_equal(scrubgym.clean(frame, "thorough"), frame, check_freq=False)
+    pd.testing.assert_frame_equal(
+        scrubgym.clean(frame, "thorough", rules={"drop_duplicates": True}), frame, check_freq=False
+    )
     frame.to_parquet(path := tmp_path / "in.parquet")
-    assert len(scrubgym.clean(path, "thorough")) == 40
+    assert len(scrubgym.clean(path, "thorough", rules={"drop_duplicates": True})) == 40
     repeated = frame.iloc[[*range(39), 38]]
-    assert scrubgym.clean(repeated, "thorough").index.equals(index[:39])
+    assert scrubgym.clean(repeated, "thorough", rules={"drop_duplicates": True}).index.equals(
+        index[:39]
+    )
 
 
 def test_a_polars_frame_in_parquet_keeps_its_types_around_a_repair(read, write):
