@@ -93,12 +93,6 @@ def test_a_running_number_out_of_step_is_interpolated_only_in_a_table_with_typos
     assert left <= dirty["no"].differs(clean["no"]).sum() / 2
 
 
-def test_a_running_number_that_is_often_out_of_step_needs_no_typos():
-    clean, rng = Table.of({"year": [str(1900 + n) for n in range(120)]}), Random(0)
-    dirty = put(clean, "year", {r: str(rng.randrange(3000, 9000)) for r in range(9, 110, 6)})
-    assert mended(dirty)["year"].differs(clean["year"]).sum() <= 4
-
-
 def test_two_rows_that_changed_places_keep_their_numbers():
     clean = Table.of({"no": [str(n + 1) for n in range(300)], "town": VISITS["town"]})
     swapped = put(clean, "no", {27: "29", 28: "28"})

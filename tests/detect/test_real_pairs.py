@@ -8,9 +8,9 @@ from scrubgym.truth.grading.pairs import score_pair
 from scrubgym.truth.pairs import load_pair
 
 FLOORS = {
-    "hospital": (0.92, 0.9),
-    "flights": (0.75, 0.8),
-    "beers": (0.95, 0.9),
+    "hospital": (0.95, 0.97),
+    "flights": (0.8, 0.9),
+    "beers": (0.95, 0.97),
     "dgov_mrsa": (0.75, 0.9),
     "dgov_traffic": (0.7, 0.9),
     "dgov_covid": (0.65, 0.9),
