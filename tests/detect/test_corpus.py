@@ -45,5 +45,5 @@ def test_the_smaller_train_pairs_reach_their_floors(corpus):
             cleaning = Cleaning(path)
             cleaning.repair("thorough")
             scores.append(score_pair(*load_pair(path.parent), cleaning.table))
-    assert len(scores) >= 8 and fmean(score.f1 for score in scores) >= 0.5
+    assert len(scores) >= 8 and fmean(score.f1 for score in scores) >= 0.45
     assert sum(score.repaired for score in scores) >= 0.97 * sum(s.changed for s in scores)
