@@ -259,6 +259,21 @@ def test_a_run_on_one_table_needs_no_warm_up_and_says_that_it_is_not_held_out(cl
         train(load_config(out / "config.toml"), out)
 
 
+def test_a_run_on_a_pair_is_tested_on_what_it_trained_on_and_says_so(unevaluated, tmp_path):
+    (tmp_path / "clean.csv").write_text(orders(100, 140))
+    (tmp_path / "dirty.csv").write_text(orders(100, 140).replace("Town A", "town a", 3))
+    config = unevaluated(
+        pair=tmp_path,
+        model={"completion_tokens": 2},
+        warmup={"teacher": "none"},
+        grpo={"steps": 1, "groups": 1, "generations": 2},
+        validation={"episodes": 0},
+        evaluation={"episodes": 1},
+    )
+    rows = train(config, tmp_path / "run").rows[0.0]
+    assert "GRPO" in [row.agent for row in rows] and not any(row.held_out for row in rows)
+
+
 def test_two_gpus_with_no_launcher_are_refused_with_both_remedies(smoke, tmp_path, monkeypatch):
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     with pytest.raises(ScrubgymError, match=r"CUDA_VISIBLE_DEVICES=0.*accelerate launch"):

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self
 
 from scrubgym.actions import Action, as_json
 
-Message = dict[str, str]
+ChatMessage = dict[str, str]
 FinishReason = Literal["length", "content_filter", "refusal"]
 """Why a reply is incomplete: it was cut off, the provider filtered it, or the model refused."""
 
@@ -66,7 +66,7 @@ class Conversation:
     omitted: int = 0
     """How many of the oldest replies are left out, each with the observation that followed it."""
 
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[ChatMessage]:
         """A system message, then user and assistant in turn, ending with the user."""
         opening, later = self.parts()
         messages = [_message("system", self.instructions), _message("user", opening)]
@@ -103,7 +103,7 @@ class Conversation:
         return replace(self, omitted=self.omitted + max(remaining // 2, 1))
 
 
-def _message(role: str, content: str) -> Message:
+def _message(role: str, content: str) -> ChatMessage:
     return {"role": role, "content": content}
 
 

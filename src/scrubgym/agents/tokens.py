@@ -4,7 +4,7 @@ from typing import Any
 
 from jinja2 import TemplateError
 
-from scrubgym.agents.conversation import Conversation, Message, Reply
+from scrubgym.agents.conversation import ChatMessage, Conversation, Reply
 
 Tokens = tuple[int, ...]
 
@@ -66,7 +66,7 @@ class ChatEncoder:
         return tokens
 
     def _render(self, *messages: tuple[str, str]) -> str:
-        chat: list[Message] = [{"role": role, "content": content} for role, content in messages]
+        chat: list[ChatMessage] = [{"role": role, "content": content} for role, content in messages]
         return str(
             self._tokenizer.apply_chat_template(chat, add_generation_prompt=True, tokenize=False)
         )

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from scrubgym.agents.conversation import Conversation, Exchange, FinishReason, Message, Reply
+from scrubgym.agents.conversation import ChatMessage, Conversation, Exchange, FinishReason, Reply
 from scrubgym.envs.environment import Identity, Stop
 from scrubgym.envs.episode import add_up
 from scrubgym.envs.registry import find_environment
@@ -88,7 +88,7 @@ class Trace(Identity):
             if self.history:
                 history += (Exchange(view.text, reply),)
 
-    def messages(self) -> list[Message]:
+    def messages(self) -> list[ChatMessage]:
         """The whole episode as one chat, which ends with the last reply. No step is left out."""
         history = tuple(Exchange(view.text, step.reply) for view, step in self.decisions())
         return Conversation(self._instructions(), "", history).messages()[:-1]

@@ -38,9 +38,8 @@ def compare(
     def play(
         title: str, agents: Sequence[str], seeds: int, temperature: float
     ) -> Iterator[Figures]:
-        folder, limit = RunFolder(out / "eval" / f"{title}-{temperature:g}"), reply_limit
-        if folder.traces_path.exists():
-            limit = folder.plan().max_tokens
+        folder = RunFolder(out / "eval" / f"{title}-{temperature:g}")
+        limit = folder.plan().max_tokens if folder.traces_path.exists() else reply_limit
         plan = Plan(
             sources=tuple(map(config.source, config.tasks)),
             agents=tuple(agents),
@@ -58,7 +57,7 @@ def compare(
     levels = config.levels()
     tasks = [level.id for level in levels]
     shown = [*tasks, POOLED]
-    not_held_out = () if all(level.held_out for level in levels) else shown
+    not_held_out = () if all(level.held_out and not level.fixed for level in levels) else shown
     models = {"untrained": (base, min(settings.untrained, settings.episodes))}
     for title, name in ADAPTERS.items():
         if (out / name).exists():

@@ -15,7 +15,7 @@ from scrubgym.runs.trace import Trace
 from scrubgym.seeds import Split
 from scrubgym.train.instances import Instances
 
-Instance = tuple[str, int]
+TaskSeed = tuple[str, int]
 """A task, and a seed of the train split."""
 
 _History = tuple[Action, ...]
@@ -39,7 +39,7 @@ class RolloutCollector:
                         "start it with the data of this run"
                     )
 
-    def play(self, agent: Agent, instances: Sequence[Instance], samples: int) -> list[list[Trace]]:
+    def play(self, agent: Agent, instances: Sequence[TaskSeed], samples: int) -> list[list[Trace]]:
         """Each instance's rollouts, by an agent that answers in text."""
         played: dict[tuple[str, int], Trace] = {}
         with ExitStack() as sessions:
