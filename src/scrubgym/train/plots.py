@@ -26,7 +26,7 @@ def draw_curves(out: Path) -> None:
             marker = "o" if len(points) <= _MOST_MARKED_POINTS else ""
             colour = _TRAINED.get(name)
             axes.plot(*zip(*points, strict=True), label=name, marker=marker, color=colour, lw=1)
-        axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
         if any(panel.series):
             axes.legend()
         if panel.log_scale:
