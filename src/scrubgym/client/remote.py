@@ -15,7 +15,7 @@ from scrubgym.envs.registry import find_environment, pick, split_id
 from scrubgym.errors import Mistake, ScrubgymError
 from scrubgym.seeds import Split
 
-Message = tuple[str, dict[str, Any]]
+Frame = tuple[str, dict[str, Any]]
 
 
 def connect(
@@ -46,7 +46,7 @@ class RemoteEnvironment:
         self.instructions, self._model = episode.instructions, episode.observation_model
         self.conversational = episode.conversational
         self._link, self._patience = link, patience
-        self._history: list[Message] = []
+        self._history: list[Frame] = []
         self._opening: dict[str, Any] = {}
         self._answer: dict[str, Any] = {}
 
@@ -91,7 +91,7 @@ class RemoteEnvironment:
         if not self._history:
             raise OutOfTurn(NOT_BEGUN)
 
-    def _advance(self, history: list[Message], message: Message) -> Step:
+    def _advance(self, history: list[Frame], message: Frame) -> Step:
         def attempt() -> dict[str, Any]:
             # A new session starts from nothing, so an action whose answer was lost counts once.
             if history and not self._link.is_open:
@@ -119,7 +119,7 @@ class RemoteEnvironment:
             time.sleep(pause)
             pause = min(2 * pause + 0.05, 1.0)
 
-    def _restore(self, history: list[Message]) -> None:
+    def _restore(self, history: list[Frame]) -> None:
         try:
             opening = answer = self._link.ask(*history[0])
             for message in history[1:] if opening == self._opening else ():

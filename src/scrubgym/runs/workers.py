@@ -14,7 +14,7 @@ from typing import TypeVar
 from scrubgym.errors import ScrubgymError, missing_extra
 
 Job = TypeVar("Job")
-Result = TypeVar("Result")
+Item = TypeVar("Item")
 
 _CONNECT_SECONDS = 10
 
@@ -25,7 +25,7 @@ class Workers:
     cluster: str | None = None
     """The address of a Dask scheduler."""
 
-    def run(self, work: Callable[[Job], Iterable[Result]], jobs: Iterable[Job]) -> Iterator[Result]:
+    def run(self, work: Callable[[Job], Iterable[Item]], jobs: Iterable[Job]) -> Iterator[Item]:
         """The results of every job, in the jobs' order wherever they ran.
 
         `work` must pickle. A cluster runs a job again if its worker dies.
@@ -39,7 +39,7 @@ class Workers:
                 yield from results
 
 
-def _collect(work: Callable[[Job], Iterable[Result]], job: Job) -> list[Result]:
+def _collect(work: Callable[[Job], Iterable[Item]], job: Job) -> list[Item]:
     return list(work(job))
 
 

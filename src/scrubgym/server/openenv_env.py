@@ -11,7 +11,7 @@ from scrubgym.envs.episode import Preset
 from scrubgym.envs.registry import presets
 from scrubgym.errors import ScrubgymError
 from scrubgym.seeds import SPLITS
-from scrubgym.server.rubrics import Reward
+from scrubgym.server.rubrics import RewardRubric
 from scrubgym.server.schemas import WireAction, WireObservation
 from scrubgym.server.session import PublicState, Session
 
@@ -45,7 +45,9 @@ class OpenEnvEnvironment(Environment):  # type: ignore[misc]
         if self._scored != (env.preset.env, env.reward):
             self._scored = env.preset.env, env.reward
             classic = env.reward == "classic"
-            self.rubric = Reward(env.episode.terms if classic else ("improvement", "step_cost"))
+            self.rubric = RewardRubric(
+                env.episode.terms if classic else ("improvement", "step_cost")
+            )
         self._reset_rubric()
         return _observation(answer)
 

@@ -17,7 +17,7 @@ class Term(Rubric):  # type: ignore[misc]
         return float(observation.metadata["components"].get(self.name, 0.0))
 
 
-class Reward(Rubric):  # type: ignore[misc]
+class RewardRubric(Rubric):  # type: ignore[misc]
     """The sum of its terms, each a child by its own name."""
 
     def __init__(self, names: Iterable[str]) -> None:

@@ -17,7 +17,7 @@ from scrubgym.table import Column, Patch, Table
 from scrubgym.table.column import Indices
 from scrubgym.wording import counted, cut, quote
 
-Message = dict[str, Any]
+Payload = dict[str, Any]
 
 MAX_CELLS = 10_000_000
 MAX_COLUMNS = 1_000
@@ -119,7 +119,7 @@ def _restore(worker: Worker, scratch: Scratch, limits: Limits) -> None:
         worker.scratch = scratch
 
 
-def _receive(worker: Worker, deadline: float, limits: Limits) -> Message:
+def _receive(worker: Worker, deadline: float, limits: Limits) -> Payload:
     # An escape takes up to twelve bytes for a character.
     message = worker.receive(deadline, 12 * (limits.characters + 2 * _MIB))
     if message.get("out_of_memory") or message.get("fatal"):
@@ -171,7 +171,7 @@ class _Step:
             self.worker.scratch = scratch
         return Outcome(tuple(results), table, patch, scratch, tuple(writes))
 
-    def _answer(self, sql: str, deadline: float | None) -> Generator[Message, None, None]:
+    def _answer(self, sql: str, deadline: float | None) -> Generator[Payload, None, None]:
         """The worker's message for each statement. Closing it early reads past the rest."""
         worker, limits = self.worker, self.limits
         deadline = deadline or time.monotonic() + limits.seconds
@@ -204,7 +204,7 @@ class _Step:
         _receive(self.worker, time.monotonic() + 3 * self.limits.seconds, self.limits)
         self.worker.table = self.start
 
-    def _result(self, message: Message) -> Result:
+    def _result(self, message: Payload) -> Result:
         patch = self._follow(message) if "table" in message else Patch()
         if patch or (message["kind"] == "change" and message["on_t"]):
             return Result.of_patch(patch, self.limits.examples)
@@ -220,7 +220,7 @@ class _Step:
             return Result(kind="done", summary=counted(int(message["rows"][0][0]), "row"))
         return Result(kind="done", summary="done")
 
-    def _follow(self, message: Message) -> Patch:
+    def _follow(self, message: Payload) -> Patch:
         """Takes in `t` as a statement has left it, and returns what the statement did."""
         sent = message["table"]
         self.dropped = sent is None
@@ -276,7 +276,7 @@ class _Step:
         return table, patch
 
 
-def _changes_scratch(message: Message) -> bool:
+def _changes_scratch(message: Payload) -> bool:
     no_rows = message["columns"] == ["Count"] and message["rows"] == [["0"]]
     return not message["on_t"] and not (message["kind"] == "change" and no_rows)
 

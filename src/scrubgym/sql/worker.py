@@ -17,7 +17,7 @@ from typing import Any
 
 import duckdb
 
-Message = dict[str, Any]
+Payload = dict[str, Any]
 
 MAX_STATEMENTS = 200
 ROWS_COUNTED = 10_000
@@ -154,7 +154,7 @@ class Database:
         self.columns = columns
         self._rewrite()
 
-    def run(self, sql: str, most_rows: int, most_chars: int) -> Iterator[Message]:
+    def run(self, sql: str, most_rows: int, most_chars: int) -> Iterator[Payload]:
         """Yields how many statements there are, and then a message for each."""
         statements = self.connection.extract_statements(sql)
         if len(statements) > MAX_STATEMENTS:
@@ -166,7 +166,7 @@ class Database:
         # This also fixes what USING SAMPLE and uuid() give.
         self.connection.execute("SELECT system.main.setseed(0.5)").fetchall()
         for (statement, text, words), kind in zip(parsed, kinds, strict=True):
-            message: Message = {"kind": kind, "sql": text}
+            message: Payload = {"kind": kind, "sql": text}
             if kind == "definition" or statement.type.name == "MULTI":
                 self.has_definitions = True  # PIVOT defines a type.
             if kind != "ignored":
@@ -214,7 +214,7 @@ class Database:
             if (called and word in self.barred) or (word == "pg_settings" and word not in names):
                 raise Refused(f"{word} is not allowed: SQL reaches only t and what you create")
 
-    def _fetch(self) -> Message:
+    def _fetch(self) -> Payload:
         names = [column[0] for column in self.connection.description or ()]
         rows = self.connection.fetchmany(ROWS_COUNTED + 1) if names else []
         sent = rows[: min(ROWS_SENT, CELLS_SENT // max(len(names), 1) + 1)]
@@ -258,7 +258,7 @@ class Database:
             self.connection.execute("DROP TABLE IF EXISTS temp.main.t")
 
 
-def answer(database: Database, request: Message) -> Iterator[Message]:
+def answer(database: Database, request: Payload) -> Iterator[Payload]:
     """The messages for one request. The last holds `done` or `error`."""
     try:
         if request.get("clear"):

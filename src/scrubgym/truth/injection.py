@@ -20,7 +20,7 @@ _MOST_FAULTS = 3000
 
 
 @dataclass(frozen=True)
-class Level:
+class RepairLevel:
     """How hard an instance is."""
 
     rows: int
@@ -45,7 +45,7 @@ class NoPlace(ScrubgymError):
     """The table has no place for a kind of fault that was asked for by name."""
 
 
-def inject_errors(original: Original, level: Level, draw: Draw) -> tuple[Task, Truth]:
+def inject_errors(original: Original, level: RepairLevel, draw: Draw) -> tuple[Task, Truth]:
     """An instance at this level: the table shuffled and, in most draws, with errors in it."""
     injector = _Injector(InjectionState(_shuffled(original, draw), draw.random("faults")), level)
     if draw.random("already clean").random() >= ALREADY_CLEAN:
@@ -56,7 +56,7 @@ def inject_errors(original: Original, level: Level, draw: Draw) -> tuple[Task, T
 
 
 class _Injector:
-    def __init__(self, state: InjectionState, level: Level) -> None:
+    def __init__(self, state: InjectionState, level: RepairLevel) -> None:
         self.state, self.level, self.faults = state, level, state.faults
         self.brief = [state.original.brief]
 

@@ -17,14 +17,14 @@ from scrubgym.truth.corpus import Corpus
 from scrubgym.truth.corruptions import find_corruption
 from scrubgym.truth.domain import Domain
 from scrubgym.truth.domains import BY_SPLIT, find_domain
-from scrubgym.truth.injection import Level, NoPlace, inject_errors
+from scrubgym.truth.injection import NoPlace, RepairLevel, inject_errors
 from scrubgym.truth.instance import Task, Truth
 from scrubgym.truth.own_table import FEWEST_ROWS, excerpt, with_real_nulls
 from scrubgym.truth.pairs import load_pair
 
 # A version of a task names its kinds, so that registering another changes no instance.
 _VERSION_1 = partial(
-    Level,
+    RepairLevel,
     offered=(
         "disguised_null", "text_form", "encoding", "number_form", "unit_mix", "date_form", "typo",
         "dependency", "derivable", "source_conflict", "misplaced", "duplicate", "impossible",
@@ -53,15 +53,15 @@ _PAIR_BRIEF = "A real table with errors. Keep every row."
 _PAIR_STEPS, _PAIR_STEPS_PER_COLUMN = 20, 5
 
 
-def _find_level(task: str | None) -> Level:
+def _find_level(task: str | None) -> RepairLevel:
     if task not in LEVELS:
         raise ScrubgymError(f"{task!r} is not a level of repair; use one of {', '.join(LEVELS)}")
     return LEVELS[task]
 
 
 def _varied(
-    level: Level, rows: int | None, kinds: int | Sequence[str] | None, rate: float | None
-) -> Level:
+    level: RepairLevel, rows: int | None, kinds: int | Sequence[str] | None, rate: float | None
+) -> RepairLevel:
     """`kinds` is a number of fault kinds, or their names. The budget grows to fit them."""
     if rows is not None:
         if type(rows) is not int or rows not in _ROWS:
@@ -87,7 +87,9 @@ def _varied(
     return replace(level, kinds=(kinds, kinds), named=named, budget=budget)
 
 
-def _generate(level: Level, domains: Mapping[str, Domain] | None, draw: Draw) -> tuple[Task, Truth]:
+def _generate(
+    level: RepairLevel, domains: Mapping[str, Domain] | None, draw: Draw
+) -> tuple[Task, Truth]:
     """Where kinds of fault are named, tries each domain in turn until a table has room for them."""
     rng = draw.random("table")
     domains = domains or BY_SPLIT[draw.split]
@@ -104,7 +106,7 @@ def _generate(level: Level, domains: Mapping[str, Domain] | None, draw: Draw) ->
     return attempt(last)
 
 
-def _generated(task: str, level: Level, domain: str | None = None) -> Preset:
+def _generated(task: str, level: RepairLevel, domain: str | None = None) -> Preset:
     kinds = " to ".join(map(str, dict.fromkeys(level.kinds)))
     description = f"{level.rows:,} rows, {kinds} kinds of fault"
     if level.hidden:
@@ -169,7 +171,7 @@ def table_preset(file: Path, task: str | None = None) -> Preset:
     return Preset(file.stem, RepairEpisode, description, level.budget, build)
 
 
-def _own(table: Table, name: str, level: Level, draw: Draw) -> tuple[Task, Truth]:
+def _own(table: Table, name: str, level: RepairLevel, draw: Draw) -> tuple[Task, Truth]:
     return inject_errors(excerpt(table, name, draw.random("table")), level, draw)
 
 
@@ -199,7 +201,7 @@ def corpus_preset(
     )
 
 
-def _from_corpus(corpus: Corpus, level: Level, draw: Draw) -> tuple[Task, Truth]:
+def _from_corpus(corpus: Corpus, level: RepairLevel, draw: Draw) -> tuple[Task, Truth]:
     rng = draw.random("table")
     for file in corpus.tables(draw.split, rng):
         if len(table := file.table) >= FEWEST_ROWS:
