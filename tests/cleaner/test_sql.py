@@ -126,6 +126,16 @@ def test_undo_stops_at_what_the_level_did(file):
         session.do("undo")
 
 
+def test_the_changes_of_a_long_repair_are_shown_page_by_page(tmp_path):
+    (tmp_path / "a.csv").write_text("id,town\n" + "".join(f"{n},Town {n} \n" for n in range(300)))
+    cleaning = Cleaning(tmp_path / "a.csv")
+    cleaning.repair()
+    session = SqlSession(cleaning, "openai:model")
+    assert "town|'Town 299 '|" not in session.do("show A1")
+    assert session.do("show A1 from 299").count("town|'Town ") == 2
+    assert "town|'Town 299 '|" in session.do("show A1 from 299")
+
+
 def test_a_finding_is_shown_and_accepted_by_a_label_that_never_means_another(session):
     [line] = [line for line in session.do("findings").splitlines() if "Lisbno" in line]
     label = line.split()[0]

@@ -121,9 +121,9 @@ class Tools:
         """The detectors' open findings on the file as it now stands, from the `start`th."""
         return self._file.hints.open(start)
 
-    def show_findings(self, labels: list[str]) -> str:
-        """Every change that findings would make (["F3"]) or that repairs made (["A2"])."""
-        return self._file.hints.show(labels)
+    def show_findings(self, labels: list[str], start: int = 1) -> str:
+        """The changes of findings (["F3"]) or of repairs made (["A2"]), from the `start`th."""
+        return self._file.hints.show(labels, start)
 
     def accept_findings(
         self, labels: list[str], reason: str, except_values: list[str | None] | None = None

@@ -44,7 +44,8 @@ INSTRUCTIONS = f"""\
 Reply with one action, in a code fence:
 - SQL. A change needs its reason as a comment: `-- why`
 - `findings`, or `findings N` to list them from the Nth
-- `show F3`: all that a finding would change, or that an applied repair, such as A2, did
+- `show F3`: what a finding would change, or an applied repair, such as A2, did; `show F3 from 40` \
+goes on from the 40th change
 - `accept F3 F5 -- why`, or `accept F3 except 'a value', 'another' -- why`
 - `undo`: takes back your last change
 - `submit`, when you are done"""
@@ -54,7 +55,8 @@ _REASON_CHARS = 300
 _STRING = r"'(?:[^']|'')*'"
 _COMMENT = re.compile(rf"""{_STRING}|"[^"]*"|--([^\n]*)|/\*(.*?)(?:\*/|\Z)""", re.DOTALL)
 _COMMAND = re.compile(
-    rf"(findings|show|accept)((?:[\s,]+[FA]?\d{{1,9}})*)(?:\s+except((?:[\s,]+(?:{_STRING}|NULL))+))?;?",
+    r"(findings|show|accept)((?:[\s,]+[FA]?\d{1,9})*)"
+    rf"(?:\s+except((?:[\s,]+(?:{_STRING}|NULL))+)|\s+from\s+(\d{{1,9}}))?;?",
     re.IGNORECASE,
 )
 _DEFINED_NAME = re.compile(
@@ -118,10 +120,13 @@ class SqlSession:
         if not (command := _COMMAND.fullmatch(code.strip())):
             return self.run(action, reason)
         verb, labels = command[1].lower(), command[2].replace(",", " ").split()
+        start = int(command[4] or 1)
         if verb == "findings":
-            return self.hints.open(int(labels[0].lstrip("FAfa")) if labels else 1)
+            return self.hints.open(int(labels[0].lstrip("FAfa")) if labels else start)
         if verb == "show":
-            return self.hints.show(labels)
+            return self.hints.show(labels, start)
+        if command[4]:
+            raise Mistake("a finding is accepted whole, or `except` some values")
         spared = re.findall(rf"{_STRING}|NULL", command[3] or "", re.IGNORECASE)
         values = [text[1:-1].replace("''", "'") if text[0] == "'" else None for text in spared]
         return self.accept(labels, reason, values)

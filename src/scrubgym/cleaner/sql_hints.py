@@ -65,8 +65,8 @@ class Hints:
                 raise Mistake(f"{quote(label)} is not an open finding; list the findings again")
         return [labelled[label] for label in wanted]
 
-    def show(self, labels: Sequence[str]) -> str:
-        """Each distinct change that these findings or repairs make, and a few of their rows."""
+    def show(self, labels: Sequence[str], start: int = 1) -> str:
+        """The distinct changes of these findings or repairs from the `start`th, and a few rows."""
         repairs = {f"A{number}": step for number, step in enumerate(self._cleaning.repairs, 1)}
         results = []
         for label in [label.upper() for label in labels] or ["F1"]:
@@ -76,7 +76,7 @@ class Hints:
                 [finding] = self.findings([label])
                 title, patch = _headline(finding), self._cleaning.bench.trial(finding).effect.patch
             results.append(Result(kind="done", summary=f"{label} {title}"))
-            results += [_changes(patch)] if patch.edits else []
+            results += [_changes(patch, max(start, 1) - 1)] if patch.edits else []
             results.append(self._rows(patch))
         return "\n\n".join(result.render() for result in within_bounds(results))
 
@@ -101,19 +101,19 @@ class Hints:
         )
 
 
-def _changes(patch: Patch) -> Result:
+def _changes(patch: Patch, skipped: int) -> Result:
     """The distinct changes, the commonest first, each with one of its rows."""
     counts = Counter[tuple[str, Cell, Cell]]()
     rows = {}
     for row, column, old, new in patch.changes():
         counts[column, old, new] += 1
         rows[column, old, new] = row
-    commonest = counts.most_common(_CHANGES_LISTED)
+    commonest = counts.most_common()[skipped:]
     return Result(
         kind="rows",
         columns=("column", "old", "new", "cells", f"a {KEY}"),
-        rows=tuple((*change, str(count), str(rows[change])) for change, count in commonest),
-        row_count=len(counts),
+        rows=tuple((*c, str(count), str(rows[c])) for c, count in commonest[:_CHANGES_LISTED]),
+        row_count=len(commonest),
     )
 
 
