@@ -15,7 +15,7 @@ from scrubgym.runs.rollout import replay
 from scrubgym.train.credit import decisions
 from scrubgym.train.grpo import EpisodeTrainer
 from scrubgym.train.instances import HELD_OUT, Instances
-from scrubgym.train.learner import load_adapter, make_learner
+from scrubgym.train.learner import evaluating, load_adapter, make_learner
 from scrubgym.train.rollouts import RolloutCollector
 from scrubgym.train.rows import pack
 from scrubgym.train.sft import WarmupTrainer
@@ -163,6 +163,18 @@ def test_a_conversations_gradient_is_that_of_its_sampled_tokens_alone(
         (-decision.advantage * logprobs.sum() / len(group)).backward()
     expected = gradient(plain)
     assert (found - expected).norm() < 1e-3 * expected.norm()
+
+
+def test_a_rollout_does_not_change_the_gradient_of_a_four_bit_model(smoke):
+    settings = smoke.config.model.model_copy(update=PLAIN | {"four_bit": True})
+    model, _ = make_learner(str(smoke.out / "tiny"), settings, seed=0)
+    ids = torch.arange(5, 25)[None]
+    model.train()(ids, labels=ids).loss.backward()
+    before = gradient(model)
+    with evaluating(model), torch.no_grad():
+        model(ids)
+    model(ids, labels=ids).loss.backward()
+    assert before.any() and gradient(model).equal(before)
 
 
 def test_vllm_options_reach_trl_and_its_engine_plays_the_episodes(learner, unevaluated, tmp_path):

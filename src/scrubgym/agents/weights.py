@@ -53,6 +53,11 @@ def load_base(name: str, four_bit: bool = False, prefix_tree: bool = False) -> t
             attn_implementation=attention,
             quantization_config=quantization if four_bit else None,
         )
+    # At the first rollout on a CPU, bitsandbytes would repack these layers for a kernel through
+    # which no gradient flows, and keep them so.
+    for layer in model.modules():
+        if hasattr(layer, "support_avx512bf16_for_cpu"):
+            layer.support_avx512bf16_for_cpu = False
     return model, tokenizer
 
 
