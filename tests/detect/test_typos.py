@@ -40,3 +40,9 @@ def test_typos_in_rare_values_do_not_hide_those_in_frequent_ones():
 
 def test_a_look_alike_as_frequent_as_its_neighbour_is_a_value():
     assert confidence(findings(cells("Trail|Trial", 20) + ["Trail"] * 5), "Trial") == 0
+
+
+def test_a_frequent_size_keeps_its_digits_even_among_plain_typos():
+    typos = cells("7k50ML|75q0ML|750MwL|7z50ML|75b0ML|750MrL|7c50ML|75p0ML|750MdL|7f50ML", 3)
+    mended = repaired([*typos, *cells("750ML|750ML|750ML|1.5L", 200), *["50ML"] * 12])
+    assert mended[:30] == ["750ML"] * 30 and mended[-12:] == ["50ML"] * 12

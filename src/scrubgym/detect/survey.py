@@ -16,7 +16,7 @@ from scrubgym.detect.scorer import probabilities, weights_hash
 from scrubgym.table import Rules, Table
 from scrubgym.table.column import Floats, Indices, Mask
 
-_GENERATORS_VERSION = 4
+_GENERATORS_VERSION = 5
 """Raised by hand with any change to what is proposed, or to a feature."""
 
 VERSION = f"{_GENERATORS_VERSION}.{weights_hash()}"

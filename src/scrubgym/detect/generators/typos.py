@@ -39,6 +39,8 @@ _FAR = 255
 _DWARFS = 8
 _USUAL = 5
 _LEVELS = 50
+_OFTEN = 10
+"""A number or code in so many rows is a value, as `50ML` is beside `750ML`."""
 _UNPRONOUNCEABLE = 7
 """In nats: the surprisal that a typo adds to a word, from which it needs no word list to show."""
 
@@ -133,11 +135,17 @@ def _respellings(column: Column) -> list[Rewrite]:
                 "same_key_share": max(habits[typed[change]] - 1, 0) / len(merged),
                 "ambiguous": features.get("ambiguous")
                 or _may_say_another_thing(*change)
+                or (seen.count[change[0]] >= _OFTEN and _differ_in_digits(*change))
                 or (is_address(change[0]) and "@" not in change[0] and change[1] not in seen.count),
             },
         )
         for change, features in merged.items()
     ]
+
+
+def _differ_in_digits(old: str, new: str) -> bool:
+    _, typed, meant = difference(old, new)
+    return (typed + meant).isdigit()
 
 
 def _is_quantity(skeleton: str) -> bool:
