@@ -1,6 +1,6 @@
 """The manual is run: `python` blocks, and the `$ scrubgym` lines of `console` blocks.
 
-An `sh` block may be slow or need a server, so only its commands and flags are looked up.
+An `sh` block may be slow or need a server, so its commands are only parsed.
 """
 
 import os
@@ -83,8 +83,9 @@ def test_the_commands_and_flags_exist(page):
         command, words = COMMAND, shlex.split(call[1])
         while hasattr(command, "commands"):
             command = command.commands[words.pop(0)]
-        offered = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
-        assert {w.split("=")[0] for w in words if re.match(r"--?[a-z]", w)} <= {*offered, "--help"}
+        parser = command.make_parser(command.context_class(command))
+        _, left_over, _ = parser.parse_args(words)  # Raises on an unknown flag.
+        assert left_over == [], line
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

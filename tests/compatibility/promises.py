@@ -79,7 +79,8 @@ def documented():
 
 def instances():
     """For each task version, a hash of both halves of its first instances."""
-    for task, preset in presets().items():
+    for preset in (kept for now in presets().values() for kept in (now, *now.superseded)):
+        task = preset.id
         digest = hashlib.blake2b(digest_size=12)
         for split, seed in ((split, seed) for split in SPLITS for seed in range(3)):
             public, truth = preset.build(Draw(task, preset.version, split, seed))

@@ -49,7 +49,7 @@ def test_a_corruption_written_with_the_released_names_still_works():
 
 def test_a_task_version_always_has_the_same_instances():
     known = recorded("instances")
-    assert set(instances()) - known == set(), f"raise the task's version; then, {RECORD}"
+    assert set(instances()) == known, f"raise the task's version; then, {RECORD}"
     assert len({tuple(line.split()[:2]) for line in known}) == len(known)
 
 
