@@ -9,7 +9,6 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import datasets
 import torch
 from accelerate import PartialState
 from transformers import AutoTokenizer
@@ -33,8 +32,6 @@ from scrubgym.train.rollouts import RolloutCollector
 from scrubgym.train.sft import WarmupTrainer
 from scrubgym.train.tiny import build_tiny
 from scrubgym.train.vllm import vllm_options
-
-datasets.disable_progress_bars()
 
 
 def train(

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from datasets import Dataset
+from datasets import Dataset, disable_progress_bars
 from trl import SFTConfig, SFTTrainer
 
 from scrubgym.agents.prefixes import reads_trees
@@ -20,6 +20,8 @@ _IGNORED = -100
 _RAMP_STEPS = 8
 _ENDLESS = 10**9
 _MUON = {"momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
+
+disable_progress_bars()
 
 
 class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
