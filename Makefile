@@ -22,7 +22,7 @@ test: .venv/.dev
 test-core:
 	$(PYTHON) -m venv --clear .venv-core
 	.venv-core/bin/python -m pip install --quiet --no-compile --constraint constraints.txt \
-		--editable . hypothesis pytest pytest-xdist
+		--editable . hypothesis psutil pytest pytest-xdist
 	.venv-core/bin/pytest --numprocesses 2 --dist loadfile $(CORE_TESTS)
 
 test-installs: .venv/.dev
