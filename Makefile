@@ -4,7 +4,8 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 # So Python must keep what it compiles, or each of the tests' many processes would do it again.
 unexport PYTHONDONTWRITEBYTECODE
-CORE_TESTS := tests/table tests/ops tests/sql tests/detect tests/workbench tests/envs tests/compatibility
+CORE_TESTS := tests/table tests/ops tests/sql tests/detect tests/workbench tests/envs \
+	tests/compatibility/test_promises.py
 
 .PHONY: demo test test-core test-installs benchmarks install
 

@@ -18,6 +18,7 @@ from scrubgym.seeds import SPLITS, Draw
 from scrubgym.server.app import create_app
 
 HERE = Path(__file__).parent
+RECORD = "if this is meant, run python -m tests.compatibility.promises"
 _NAME = re.compile(r"(?:--)?[A-Za-z_][\w-]*")
 PUBLIC = {
     "scrubgym": "make clean audit",

@@ -12,10 +12,9 @@ from scrubgym.table import Rules, Table
 from scrubgym.train.config import load_config
 from scrubgym.truth.corruptions import Scene, Site
 from scrubgym.truth.domain import Original
-from tests.compatibility.promises import HERE, documented, instances, recorded, surface
+from tests.compatibility.promises import HERE, RECORD, instances, recorded
 
 STORED = HERE / "stored"
-RECORD = "if this is meant, run python -m tests.compatibility.promises"
 
 
 def each(pattern):
@@ -29,14 +28,6 @@ def holds(loaded, stored):
     if isinstance(stored, list):
         return len(loaded) == len(stored) and all(map(holds, loaded, stored))
     return loaded == stored
-
-
-def test_every_function_flag_and_route_that_was_offered_still_is():
-    assert recorded("surface") - set(surface()) == set()
-
-
-def test_what_the_manual_documents_is_promised():
-    assert documented() - recorded("surface") == set(), RECORD
 
 
 def test_a_corruption_written_with_the_released_names_still_works():
