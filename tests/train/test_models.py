@@ -26,13 +26,16 @@ def test_it_is_small_portable_and_comes_with_its_record(folder):
 
 
 @shipped
-def test_it_still_beats_the_playbook_on_todays_observations(folder, monkeypatch):
+def test_it_still_beats_the_playbook_on_todays_observations(folder, monkeypatch, request):
     monkeypatch.setenv("SCRUBGYM_PREFIX_TREE", "1")
     tasks = load_config(folder / "config.toml").tasks
     task = tasks[len(tasks) // 2]
+    # Each plays the kind of data that it was trained on.
+    data = {"corpus": request.getfixturevalue("corpus")} if folder.name == "sql" else {}
+    split = "test" if data else "train"
 
     def mean_return(name):
-        episodes = [Rollout(make(task), name, seed) for seed in range(12)]
+        episodes = [Rollout(make(task, **data), name, seed, split) for seed in range(12)]
         agent = load_agent(name, episodes[0].env.preset)
         return fmean(trace.total_reward for trace in rollout(episodes, agent))
 
