@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from typer.testing import CliRunner
+
+from scrubgym.cli.app import app
 
 pytest_plugins = ["tests.servers"]
 
@@ -39,3 +42,9 @@ def cli():
         return subprocess.run(command, capture_output=True, text=True, env=merged, **options)
 
     return run
+
+
+@pytest.fixture
+def run():
+    """The command line in this process, where an error is raised and not printed."""
+    return lambda line, typed=None: CliRunner().invoke(app, line, typed, catch_exceptions=False)

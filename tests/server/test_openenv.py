@@ -82,7 +82,8 @@ def test_the_runtime_graders_pass_on_a_whole_episode_of_each_environment(
 def test_each_environment_publishes_its_own_schema(http, name):
     episode = presets()[FIRST[name]].episode
     own = http.get(f"/envs/{name}/schema").json()
-    assert own["action"] == episode.action_model.model_json_schema()
+    described = {"description": episode.instructions}
+    assert own["action"] == episode.action_model.model_json_schema() | described
     assert own["observation"]["properties"].keys() == {
         *episode.observation_model.model_fields,
         "metadata",

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from typing import Any
 
 from scrubgym.envs.episode import Preset
 from scrubgym.envs.repair.episode import PairEpisode, RepairEpisode
@@ -134,14 +135,20 @@ def varied_preset(
     return _generated(_id(task, rows=rows, kinds=kinds, rate=rate, domain=domain), level, domain)
 
 
+def _vary(task: str, /, **parameters: Any) -> Preset:
+    """A client chooses the parameters' names, and none of them may stand for the level."""
+    if "task" in parameters:
+        raise ScrubgymError("unknown parameter 'task'; use rows, kinds, rate or domain")
+    return varied_preset(task, **parameters)
+
+
 def _id(task: str | None, **given: object) -> str:
     parameters = (f",{name}={value}" for name, value in given.items() if value is not None)
     return f"{task}{''.join(parameters)}"
 
 
 PRESETS = tuple(
-    replace(_generated(task, level), vary=partial(varied_preset, task))
-    for task, level in LEVELS.items()
+    replace(_generated(task, level), vary=partial(_vary, task)) for task, level in LEVELS.items()
 )
 
 
