@@ -50,8 +50,8 @@ def test_a_corruption_spoils_exactly_what_it_records(kind):
 
 @pytest.mark.parametrize("kind", OFFERED)
 def test_findings_of_the_same_kind_repair_most_of_a_fault(kind):
-    # A mark after a number may be found as the number's form.
-    kinds = {kind, Kind.NUMBER_FORM} if kind == Kind.TEXT_FORM else {kind}
+    # A mark after a number may be found as a typo.
+    kinds = {kind, Kind.TYPO} if kind == Kind.TEXT_FORM else {kind}
     assert repaired_share(instances(kind), kinds) >= 0.8
 
 

@@ -36,14 +36,16 @@ def action_type(episodes: Episodes) -> Any:
 
 def observation_type(episodes: Episodes) -> Any:
     """Open to extra fields, since OpenEnv's graders add `reward` and `done` before they check."""
+    # The tasks of one environment may have several episode classes, with the same observation.
+    models = dict.fromkeys((episode.name, episode.observation_model) for episode in episodes)
     return _union(
         create_model(
-            f"{episode.name.title()}Observation",
-            __base__=episode.observation_model,
+            f"{name.title()}Observation",
+            __base__=model,
             __cls_kwargs__={"extra": "allow"},
             metadata=Metadata,
         )
-        for episode in episodes
+        for name, model in models
     )
 
 
