@@ -28,8 +28,9 @@ def test_verifiers_plays_the_example_and_reports_our_reward(
     (stored,) = tmp_path.glob("outputs/*/traces.jsonl")
     episodes = [json.loads(line) for line in stored.read_text().splitlines()]
     assert len(episodes) == 2
-    first_line = scrubgym.make("sql_easy").instructions.splitlines()[0]
-    assert all(first_line in str(request["messages"]) for request in model.requests)
+    instructions = scrubgym.make("sql_easy").instructions
+    openings = [json.loads(request["messages"][0]["content"]) for request in model.requests]
+    assert {seen["observation"]["metadata"]["instructions"] for seen in openings} == {instructions}
     for episode in episodes:
         reset = episode["task"]["data"]["reset"]
         ours = scrubgym.make(reset["task_id"])
