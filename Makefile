@@ -7,7 +7,7 @@ unexport PYTHONDONTWRITEBYTECODE
 CORE_TESTS := tests/table tests/ops tests/sql tests/detect tests/workbench tests/envs \
 	tests/compatibility/test_promises.py
 
-.PHONY: demo test test-core test-installs benchmarks install
+.PHONY: demo test test-slow test-core test-installs benchmarks install
 
 demo: install
 	$(BIN)/scrubgym eval
@@ -17,7 +17,10 @@ test: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
+
+test-slow: .venv/.dev
+	$(BIN)/pytest --numprocesses 2 -m slow
 
 # The environments and the cleaner, with no extra installed: make test-core PYTHON=python3.13
 test-core:

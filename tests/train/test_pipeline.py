@@ -83,6 +83,7 @@ def test_a_finished_run_is_not_trained_again(smoke):
     assert (smoke.out / "adapter").stat().st_mtime_ns == written
 
 
+@pytest.mark.slow
 def test_a_run_that_is_killed_and_then_interrupted_ends_with_the_same_weights(
     smoke, unevaluated, tmp_path
 ):
@@ -112,6 +113,7 @@ def test_a_run_that_is_killed_and_then_interrupted_ends_with_the_same_weights(
     assert logged(tmp_path, "grpo", "reward") == logged(smoke.out, "grpo", "reward")
 
 
+@pytest.mark.slow
 def test_a_server_that_goes_away_stops_the_run_and_another_finishes_it(
     smoke, unevaluated, tmp_path, monkeypatch
 ):
@@ -152,6 +154,7 @@ def test_the_other_environments_train(env, unevaluated, tmp_path):
     assert weights(tmp_path / "adapter")
 
 
+@pytest.mark.slow
 def test_two_processes_share_a_run(unevaluated, tmp_path):
     config = unevaluated(
         tasks=["task_1_easy"],
@@ -172,6 +175,7 @@ def test_two_processes_share_a_run(unevaluated, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:model.completion_tokens")
+@pytest.mark.slow
 def test_the_gpu_notebook_trains_float32_weights_on_a_four_bit_model(
     sql_run, tmp_path, monkeypatch
 ):

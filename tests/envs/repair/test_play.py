@@ -67,6 +67,7 @@ def test_the_oracle_repairs_everything_within_the_budget(level):
         assert step.stop == "finished" and step.metrics["wrong_after"] == 0
 
 
+@pytest.mark.slow
 def test_judgement_pays_on_the_medium_level():
     env = scrubgym.make("repair_medium")
     random, playbook, heuristic, oracle = (
