@@ -240,6 +240,15 @@ def test_a_frictionless_table_schema_is_taken_as_rules(tmp_path):
     assert 'geopoint of "at"' in cleaning.notes[0]
 
 
+@pytest.mark.parametrize(("group", "too_large"), [(".", [(1,)]), (",", [])])
+def test_a_schemas_grouping_mark_settles_how_a_number_is_read(group, too_large):
+    field = {"name": "n", "type": "number", "groupChar": group, "bareNumber": False}
+    schema = {"fields": [field | {"constraints": {"maximum": 100}}]}
+    cleaning = cleaned({"n": ["1.250", "7", "12"]}, schema)
+    assert [problem.rows for problem in cleaning.problems] == too_large
+    assert 'bareNumber of "n"' in cleaning.notes[0]
+
+
 def test_typed_output_has_the_declared_and_the_evident_types(orders, run):
     Path("r.toml").write_text('columns.date.format = "%d/%m/%Y"\ncolumns.order.type = "text"')
     run("clean orders.csv --rules r.toml --typed -o out.parquet")

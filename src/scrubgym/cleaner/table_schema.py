@@ -24,6 +24,8 @@ _TYPES = {
     "time": "date",
 }
 _DEFAULT_FORMATS = {"date": ISO, "datetime": f"{ISO}T%H:%M:%S%z", "time": "%H:%M:%S"}
+_DECIMAL_BESIDE: dict[str | None, str] = {",": ".", ".": ","}
+"""The decimal mark that a grouping mark leaves."""
 _CONSTRAINTS = {
     "required": "required",
     "unique": "unique",
@@ -51,6 +53,8 @@ class _Field(_Descriptor):
     constraints: dict[str, Any] = {}
     categories: list[Any] | None = None
     decimal_char: str | None = None
+    group_char: str | None = None
+    bare_number: bool = True
     true_values: list[str] | None = None
     false_values: list[str] | None = None
 
@@ -97,7 +101,8 @@ def from_table_schema(declared: Mapping[str, Any]) -> tuple[dict[str, Any], list
 def _column_rule(field: _Field) -> tuple[dict[str, Any], list[str]]:
     """A field's rule, and the parts of the field that no rule stands for."""
     constraints = dict(field.constraints)
-    rule: dict[str, Any] = {"type": _TYPES.get(field.type), "decimal": field.decimal_char}
+    decimal = field.decimal_char or _DECIMAL_BESIDE.get(field.group_char)
+    rule: dict[str, Any] = {"type": _TYPES.get(field.type), "decimal": decimal}
     left = [] if field.type in (*_TYPES, "any") else [f"type {field.type}"]
     for name, own_name in _CONSTRAINTS.items():
         is_bound = own_name in ("min", "max")
@@ -115,6 +120,8 @@ def _column_rule(field: _Field) -> tuple[dict[str, Any], list[str]]:
                 rule[bound] = datetime.strptime(str(rule[bound]), rule["format"])
     elif field.format not in ("default", "any"):
         left.append(f"format {field.format}")
+    if not field.bare_number:
+        left.append("bareNumber")
     if field.type == "boolean" and (field.true_values or field.false_values):
         true = field.true_values or ["true", "True", "TRUE", "1"]
         false = field.false_values or ["false", "False", "FALSE", "0"]
