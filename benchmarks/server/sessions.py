@@ -23,8 +23,8 @@ def play(url: str, tasks: list[str], sessions: int) -> list[Trace]:
     def episode(number: int, task: str) -> Trace:
         # Seeds repeat, as in a training group, so that sessions meet in the server's caches.
         seed, policy = number // (4 * len(tasks)), ("heuristic", "random")[number // len(tasks) % 2]
-        if presets()[task].env == "sql":
-            policy = "random"  # Its heuristic reads the whole table, which no client has.
+        if presets()[task].episode.conversational:
+            policy = "random"  # There a heuristic reads the whole table, which no client has.
         try:
             # With no patience, a dropped socket fails the check where it would be restored.
             with connect(url, task, patience=0) as env:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from typing import Any
 
 from scrubgym.envs.episode import Preset
 from scrubgym.envs.repair.episode import PairEpisode, RepairEpisode
@@ -128,18 +127,25 @@ def varied_preset(
     **unknown: object,
 ) -> Preset:
     """A level with other parameters. They are part of its id, and so of its seeds."""
+    return _vary(task, rows=rows, kinds=kinds, rate=rate, domain=domain, **unknown)
+
+
+def _vary(
+    task: str | None,
+    /,
+    *,
+    rows: int | None = None,
+    kinds: int | Sequence[str] | None = None,
+    rate: float | None = None,
+    domain: str | None = None,
+    **unknown: object,
+) -> Preset:
+    """The level is positional only, since a client chooses the other parameters' names."""
     if unknown:
         raise ScrubgymError(f"unknown parameter {min(unknown)!r}; use rows, kinds, rate or domain")
     level = _varied(_find_level(task), rows, kinds, rate)
     kinds = "+".join(level.named) or kinds
     return _generated(_id(task, rows=rows, kinds=kinds, rate=rate, domain=domain), level, domain)
-
-
-def _vary(task: str, /, **parameters: Any) -> Preset:
-    """A client chooses the parameters' names, and none of them may stand for the level."""
-    if "task" in parameters:
-        raise ScrubgymError("unknown parameter 'task'; use rows, kinds, rate or domain")
-    return varied_preset(task, **parameters)
 
 
 def _id(task: str | None, **given: object) -> str:
