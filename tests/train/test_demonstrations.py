@@ -86,6 +86,12 @@ def test_an_oracles_detour_stays_in_the_history_and_is_not_taught(conversations)
     assert taught_first == {trace.start.text for trace in traces if trace not in strayed}
 
 
+def test_after_a_detour_the_oracle_does_not_query_what_the_profile_showed(conversations):
+    later = [s.action for t in conversations[0] if "detour" in t.agent for s in t.steps[1:]]
+    assert any(action.startswith("UPDATE") for action in later)
+    assert not any(action.startswith("SELECT") for action in later)
+
+
 def test_the_oracle_writes_no_word_that_it_was_not_shown(conversations):
     written = [
         (word, str(prompt.messages()))

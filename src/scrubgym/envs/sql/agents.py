@@ -15,7 +15,7 @@ from scrubgym.sql import identifier, literal, sql_names
 from scrubgym.table import Column, Table
 from scrubgym.table.groups import first_alike
 from scrubgym.truth.instance import Incident
-from scrubgym.workbench.sql import SqlObservation
+from scrubgym.workbench.sql import SqlBench, SqlObservation
 
 _NULL_TOKENS = "'', 'n/a', '#n/a', 'na', '<na>', 'null', '(null)', 'nan', 'nil', '\\n', '-999'"
 _REPAIRS_OF_FORM = (
@@ -138,7 +138,7 @@ def oracle(episode: Episode[Any]) -> Iterator[str]:
     A step that repairs one also queries the evidence of the next, unless the first observation
     has shown it. A real pair has no incidents, so there the oracle only submits.
     """
-    first = episode.observe().render()
+    first = SqlBench(episode.task.table, episode.task.brief).observe(None).render()
     statements: list[str] = []
     for incident in reversed(episode.truth.incidents):
         if not _is_shown(incident, first):
