@@ -292,6 +292,30 @@ def test_a_model_that_cannot_be_had_is_named_and_can_be_corrected(unevaluated, t
         assert "no-model" not in (tmp_path / "run/config.toml").read_text()
 
 
+def test_a_run_goes_on_from_the_adapter_of_another(smoke, unevaluated, tmp_path):
+    model = {"name": str(smoke.out / "tiny"), "adapter": smoke.out / "warmup"}
+    train(unevaluated(model=model, warmup={"examples": 8}, grpo={"steps": 1}), tmp_path)
+    assert logged(tmp_path, "sft", "loss")[1] < logged(smoke.out, "sft", "loss")[1] / 3
+    assert load_config(tmp_path / "config.toml").model.adapter == smoke.out / "warmup"
+
+
+@pytest.mark.parametrize(
+    ("folder", "changes", "message"),
+    [
+        ("warmup", {"rank": 4}, "does not fit"),
+        ("warmup", {"frozen_layers": 1}, "does not fit"),
+        ("warmup", {"layers": [[1, 2], [0, 1]]}, "does not fit"),
+        ("logs", {}, "holds no adapter"),
+    ],
+)
+def test_an_adapter_that_cannot_be_gone_on_from_is_refused(
+    folder, changes, message, smoke, unevaluated, tmp_path
+):
+    model = {"name": str(smoke.out / "tiny"), "adapter": smoke.out / folder, **changes}
+    with pytest.raises(ScrubgymError, match=message):
+        train(unevaluated(model=model, warmup={"teacher": "none"}), tmp_path)
+
+
 def test_a_setting_of_speed_alone_may_change_in_a_run(smoke, unevaluated, tmp_path):
     copy_warmup(smoke, tmp_path)
     with claimed(tmp_path, unevaluated(model={"prefix_tree": False})):

@@ -97,7 +97,8 @@ class Paying(RolloutCollector):
         return groups
 
 
-def test_a_rewarded_action_becomes_likelier(learner, unevaluated, tmp_path):
+@pytest.mark.parametrize(("kind", "rate"), [("AdamW", 0.001), ("Muon", 0.004)])
+def test_a_rewarded_action_becomes_likelier(kind, rate, learner, unevaluated, tmp_path):
     instances = Instances(unevaluated())
 
     def openings():
@@ -107,9 +108,11 @@ def test_a_rewarded_action_becomes_likelier(learner, unevaluated, tmp_path):
         return Counter(trace.steps[0].token_ids for trace in group if not trace.steps[0].error)
 
     _, (runner_up, before) = openings().most_common(2)
-    grpo = {"steps": 16, "generations": 32, "learning_rate": 0.001, "credit": "forks"}
-    config = unevaluated(grpo=grpo, tasks=["task_0_tutorial"])
-    episode_trainer(learner, config, tmp_path, Paying(instances, prized=runner_up)).train()
+    grpo = {"steps": 16, "generations": 32, "learning_rate": rate, "credit": "forks"}
+    config = unevaluated(grpo=grpo | {"optimizer": kind.lower()}, tasks=["task_0_tutorial"])
+    trainer = episode_trainer(learner, config, tmp_path, Paying(instances, prized=runner_up))
+    trainer.train()
+    assert isinstance(trainer.optimizer.optimizer, getattr(torch.optim, kind))
     assert openings()[runner_up] > before + 25
 
 

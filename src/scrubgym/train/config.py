@@ -26,6 +26,8 @@ TINY = "tiny"
 NO_TEACHER = "none"
 """The teacher of a run that skips the warm-up."""
 
+Optimizer = Literal["adamw", "muon"]
+
 _PRESETS = Path(__file__).parent / "presets"
 # Its tutorial and its expert task are not levels of the curriculum.
 _LEVELS = {"datacentric": ("task_1_easy", "task_2_medium", "task_3_hard")}
@@ -46,6 +48,8 @@ class _Section(BaseModel):
 
 class ModelSettings(_Section):
     name: str = Field(min_length=1)
+    adapter: _Data | None = None
+    """The folder of an adapter to go on from. It has these layers and this rank."""
     layers: tuple[tuple[int, int], ...] = ()
     """The ranges of layers that the adapter keeps. All of them, if none is given."""
     frozen_layers: int = Field(default=0, ge=0)
@@ -83,7 +87,7 @@ class WarmupSettings(_Section):
     batch: int = Field(default=8, ge=1)
     """In examples."""
     accumulation: int = Field(default=1, ge=1)
-    optimizer: Literal["adamw", "muon"] = "adamw"
+    optimizer: Optimizer = "adamw"
     learning_rate: float = Field(default=1e-3, gt=0)
     decay: float = Field(default=1.0, gt=0, le=1)
     """The last share of the steps, over which the learning rate falls to zero."""
@@ -107,6 +111,7 @@ class GrpoSettings(_Section):
     """The weight of the divergence from the warm-up."""
     batch: int = Field(default=16, ge=1)
     """Rows per backward pass. It bounds memory, and does not change the update."""
+    optimizer: Optimizer = "adamw"
     learning_rate: float = Field(default=2e-4, gt=0)
     save_every: int = Field(default=5, ge=1)
     vllm: dict[str, bool | int | float | str] = {}
@@ -114,10 +119,13 @@ class GrpoSettings(_Section):
 
 
 class ControlSettings(_Section):
-    """Supervised training with no noise in its labels, for as much compute as GRPO had."""
+    """Supervised training with no noise in its labels, for as much compute as GRPO had.
+
+    A setting that is left out is the warm-up's.
+    """
 
     learning_rate: float | None = Field(default=None, gt=0)
-    """By default, the warm-up's."""
+    detours: float | None = Field(default=None, ge=0, le=1)
 
 
 class CurriculumSettings(_Section):

@@ -74,6 +74,7 @@ class EpisodeTrainer(GRPOTrainer):  # type: ignore[misc]
                 args=settings,
                 processing_class=tokenizer,
             )
+        self.optimizer_cls_and_kwargs = phase.optimizer(grpo)
         # TRL's own reference is a second adapter, which PEFT cannot add to a model with cut layers.
         self.beta, self._reference = grpo.kl, snapshot(self.model)
 

@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 
 import torch
-from peft import LoraConfig, get_peft_model, set_peft_model_state_dict
+from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
+from safetensors import SafetensorError
 from safetensors.torch import load_file
 from transformers import set_seed
 
@@ -20,7 +21,7 @@ Snapshot = list[tuple[torch.Tensor, torch.Tensor]]
 
 
 def make_learner(name: str, settings: ModelSettings, seed: int) -> tuple[Any, Any]:
-    """The model with a fresh adapter, and its tokenizer."""
+    """The model with a fresh adapter, or with the one that it goes on from, and its tokenizer."""
     base, tokenizer = load_base(name, settings.four_bit, settings.prefix_tree)
     depth = base.config.num_hidden_layers
     if not all(0 <= start < end <= depth for start, end in settings.layers):
@@ -38,11 +39,31 @@ def make_learner(name: str, settings: ModelSettings, seed: int) -> tuple[Any, An
         exclude_modules=rf"\D*\.({frozen})\..*" if frozen else None,
         layer_replication=list(settings.layers) or None,
     )
-    return get_peft_model(base, config), tokenizer
+    model = get_peft_model(base, config)
+    if settings.adapter is not None:
+        load_adapter(model, settings.adapter)
+    return model, tokenizer
 
 
 def load_adapter(model: Any, folder: Path) -> None:
-    set_peft_model_state_dict(model, load_file(folder / "adapter_model.safetensors"))
+    """Raises if the folder's adapter is for other layers, or of another rank."""
+    try:
+        weights = load_file(folder / "adapter_model.safetensors")
+        theirs: Any = LoraConfig.from_pretrained(str(folder))
+    except (OSError, ValueError, SafetensorError) as error:
+        raise ScrubgymError(f"{folder} holds no adapter that can be read: {error}") from None
+    ours = get_peft_model_state_dict(model, save_embedding_layers=False)
+    if _layout(theirs, weights) != _layout(model.active_peft_config, ours):
+        raise ScrubgymError(
+            f"the adapter in {folder} does not fit: give model.name, layers, frozen_layers and "
+            "rank the values in the config.toml that it was trained with"
+        )
+    set_peft_model_state_dict(model, weights)
+
+
+def _layout(config: LoraConfig, weights: dict[str, torch.Tensor]) -> tuple[object, ...]:
+    layers = [tuple(kept) for kept in config.layer_replication or ()]
+    return layers, config.lora_alpha, {name: weight.shape for name, weight in weights.items()}
 
 
 def save_adapter(model: Any, tokenizer: Any, folder: Path) -> None:

@@ -16,12 +16,13 @@ from transformers import PrinterCallback, TrainerCallback
 from transformers.integrations import TensorBoardCallback
 
 from scrubgym.runs.evaluation import Progress
-from scrubgym.train.config import Config
+from scrubgym.train.config import Config, GrpoSettings, WarmupSettings
 
 Bars = Callable[[str], AbstractContextManager[Progress]]
 """Opens a progress bar with a title."""
 
 _COMPLETE = "complete"
+_MUON = {"momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,13 @@ def arguments(model: Any, folder: Path, config: Config) -> dict[str, Any]:
         "disable_tqdm": True,
         "report_to": "none",
     }
+
+
+def optimizer(settings: WarmupSettings | GrpoSettings) -> tuple[type, dict[str, Any]] | None:
+    """A trainer's `optimizer_cls_and_kwargs`. With none, it uses AdamW."""
+    if settings.optimizer == "adamw":
+        return None
+    return torch.optim.Muon, {"lr": settings.learning_rate, **_MUON}
 
 
 def seconds(log: Iterable[Mapping[str, float | None]]) -> float:

@@ -21,7 +21,7 @@ from scrubgym.runs.trace import Trace, read_traces
 from scrubgym.runs.workers import Workers
 from scrubgym.train import phase, plots
 from scrubgym.train.comparison import Comparison, compare
-from scrubgym.train.config import TINY, Config
+from scrubgym.train.config import TINY, Config, ControlSettings
 from scrubgym.train.demonstrations import Example, demonstrate, examples
 from scrubgym.train.folder import atomic_folder, claimed, resumed, write_whole
 from scrubgym.train.grpo import EpisodeTrainer
@@ -59,7 +59,7 @@ def train(
         if not (out / "adapter").exists():
             run.learn()
         if config.control is not None and not (out / "control").exists():
-            run.control(config.control.learning_rate or config.warmup.learning_rate)
+            run.control(config.control)
         if not processes.is_main_process:
             return Comparison()
         plots.draw_curves(out)
@@ -104,7 +104,7 @@ class _Run:
         measure = partial(self._validate, grpo)
         self._fit(grpo, "grpo", "adapter", Validation(measure, config.validation.every, True))
 
-    def control(self, learning_rate: float) -> None:
+    def control(self, settings: ControlSettings) -> None:
         """Supervised training on the teacher's own labels, until it has had GRPO's compute.
 
         It goes on from the warm-up. If that had noise planted in its labels, it starts afresh, and
@@ -114,7 +114,7 @@ class _Run:
         model, tokenizer = make_learner(self.base, config.model, config.seed)
         logs = read_logs(self.out)
         taught, budget = logs["sft"], phase.seconds(logs["grpo"])
-        changes = {"variety": {}, "draws": 1, "learning_rate": learning_rate, "decay": 1.0}
+        changes = {"variety": {}, "draws": 1, "decay": 1.0} | settings.model_dump(exclude_none=True)
         if any(warmup.variety.values()):
             budget += phase.seconds(taught)
         else:
@@ -124,7 +124,8 @@ class _Run:
         if not paces:
             raise ScrubgymError(f"{self.out} did not log its compute, so it can have no control")
         per_step = warmup.batch * warmup.accumulation * PartialState().num_processes
-        steps = budget / fmean(paces[-len(paces) // 10 :])
+        # Enough even at the fastest pace, since it would learn less from examples met before.
+        steps = budget / min(paces[-len(paces) // 10 :])
         changes["examples"] = math.ceil(steps * per_step / warmup.epochs)
         config = config.model_copy(update={"warmup": warmup.model_copy(update=changes)})
         shown = examples(self._demonstrations(config, "control.jsonl", "control"), config)

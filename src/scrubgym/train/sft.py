@@ -19,7 +19,6 @@ from scrubgym.train.rows import pack, tree_logprobs
 _IGNORED = -100
 _RAMP_STEPS = 8
 _ENDLESS = 10**9
-_MUON = {"momentum": 0.9, "adjust_lr_fn": "match_rms_adamw"}
 
 disable_progress_bars()
 
@@ -61,14 +60,13 @@ class WarmupTrainer(SFTTrainer):  # type: ignore[misc]
             warmup_steps=0.03,
             save_steps=warmup.save_every,
         )
-        muon = torch.optim.Muon, {"lr": warmup.learning_rate, **_MUON}
         with kept_in_float32(model):
             super().__init__(
                 model,
                 settings,
                 train_dataset=Dataset.from_list(rows),
                 processing_class=tokenizer,
-                optimizer_cls_and_kwargs=muon if warmup.optimizer == "muon" else None,
+                optimizer_cls_and_kwargs=phase.optimizer(warmup),
             )
 
     def create_scheduler(self, num_training_steps: int, optimizer: Any = None) -> Any:
