@@ -28,6 +28,15 @@ def identifier(name: str) -> str:
     """The name as a statement must write it: bare where it can be, or else in double quotes."""
     if _PLAIN_NAME.fullmatch(name) and name.lower() not in _RESERVED:
         return name
+    return quoted(name)
+
+
+def quoted(name: str) -> str:
+    """The name in double quotes, as the oracle always writes it.
+
+    After a quote, a name splits into the same tokens as at the start of a line of the profile.
+    After a space it does not, and a small model that imitates the oracle then miscopies it.
+    """
     return '"' + name.replace('"', '""') + '"'
 
 
@@ -35,9 +44,8 @@ def literal(cell: Cell) -> str:
     """An expression for the cell, in which no character is invisible: `'a'||chr(160)||'b'`."""
     if cell is None:
         return "NULL"
-    quoted = "'" + cell.replace("'", "''") + "'"
     if cell.isprintable():
-        return quoted
+        return "'" + cell.replace("'", "''") + "'"
     parts, plain = [], ""
     for character in cell:
         if character.isprintable():

@@ -10,7 +10,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from scrubgym.sql import identifier
+from scrubgym.sql import quoted
 from scrubgym.table import Column
 from scrubgym.table.column import Floats, Mask
 from scrubgym.table.numbers import numbers, with_decimals, write_number
@@ -153,7 +153,7 @@ def _recomputing(
         formula = f" {equation.operator} ".join(others)
     right = f"round({formula}, {places})" if places else f"round({formula})::BIGINT"
     wrong = f"abs({number(name)} - {right}) > {write_number(10.0**-places / 2)}"
-    column = identifier(name)
+    column = quoted(name)
     evidence = (
         f"SELECT _row, {column}, {right} AS expected FROM t WHERE {wrong} ORDER BY 1 LIMIT 12"
     )
@@ -222,7 +222,7 @@ def _rescaling(description: str, law: PowerLaw, places: int, limit: float) -> In
     )
     undo, beyond = ("/", ">") if places > 0 else ("*", "<")
     repair = (
-        f"UPDATE t SET {identifier(law.column)} = {number(law.column)} {undo} {10 ** abs(places)} "
+        f"UPDATE t SET {quoted(law.column)} = {number(law.column)} {undo} {10 ** abs(places)} "
         f"WHERE {positive} AND {ratio} {beyond} {10**limit:.2g}"
     )
     return Incident("other_unit", (law.column,), description, evidence, repair)
@@ -240,7 +240,7 @@ def exchanged_columns(state: InjectionState, _: int) -> Damage:
                 lows, numbers(highs)[hits]
             ):
                 continue
-            a, b, wrong = identifier(low), identifier(high), f"{number(low)} > {number(high)}"
+            a, b, wrong = quoted(low), quoted(high), f"{number(low)} > {number(high)}"
             incident = Incident(
                 "exchanged_columns",
                 (low, high),

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from scrubgym.sql import identifier
+from scrubgym.sql import quoted
 from scrubgym.table import Column
 from scrubgym.table.column import Indices, Mask
 from scrubgym.truth.corruptions.incidents.scope import (
@@ -124,7 +124,7 @@ def _blends(column: Column, codes: Indices, hits: Mask) -> bool:
 
 
 def _incident(kind: str, dependency: MinedDependency, description: str) -> Incident:
-    key, column = map(identifier, dependency.columns)
+    key, column = map(quoted, dependency.columns)
     split_keys = f"SELECT {key} FROM t GROUP BY 1 HAVING count(DISTINCT {column}) > 1"
     evidence = (
         f"SELECT {key}, {column}, count(*) FROM t WHERE {key} IN ({split_keys}) "

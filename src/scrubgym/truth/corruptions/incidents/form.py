@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scrubgym.sql import identifier, literal
+from scrubgym.sql import literal, quoted
 from scrubgym.table import Column
 from scrubgym.table.column import Mask
 from scrubgym.table.dates import Moment, write_date
@@ -114,7 +114,7 @@ def _is_minority(state: InjectionState, name: str, hits: Mask, susceptible: Mask
 
 
 def _incident(kind: str, name: str, description: str, sql: str, signs: tuple[str, ...]) -> Incident:
-    column = identifier(name)
+    column = quoted(name)
     if kind == "lost_zeros":
         shape = f"length({column})"
     elif kind == "mojibake":
@@ -142,7 +142,7 @@ def _replacing(
             text = text.replace(wrong, right)
         return text
 
-    sql = identifier(name)
+    sql = quoted(name)
     for wrong, right in fixes.items():
         sql = f"replace({sql}, {literal(wrong)}, {literal(right)})"
     return FormChange(cause, corrupt, restore, sql)
@@ -176,7 +176,7 @@ def _wrapping(_: InjectionState, name: str) -> Iterator[FormChange]:
 
 def _padding(state: InjectionState, name: str) -> Iterator[FormChange]:
     pad = state.rng.choice((" {}", "{} ", "{}  ", " {} ")).format
-    yield FormChange("was padded", pad, lambda text: text.strip(" "), f"trim({identifier(name)})")
+    yield FormChange("was padded", pad, lambda text: text.strip(" "), f"trim({quoted(name)})")
 
 
 def _escaping(state: InjectionState, name: str) -> Iterator[FormChange]:
@@ -192,7 +192,7 @@ def _substituting(name: str, cause: str, right: str, wrong: str) -> FormChange:
 
 
 def _case(state: InjectionState, name: str) -> Iterator[FormChange]:
-    text, column = "".join(state.table[name].values), identifier(name)
+    text, column = "".join(state.table[name].values), quoted(name)
     if text.isascii() and text.isupper():
         yield FormChange("was put in lower case", str.lower, str.upper, f"upper({column})")
         yield FormChange("was put in title case", str.title, str.upper, f"upper({column})")
@@ -245,7 +245,7 @@ def _thousands(state: InjectionState, name: str) -> Iterator[FormChange]:
 def _sign(state: InjectionState, name: str) -> Iterator[FormChange]:
     if name not in state.mined.quantities or _SIGNED.search(name):
         return
-    column, values = identifier(name), numbers(state.table[name])
+    column, values = quoted(name), numbers(state.table[name])
     if not (values < 0).any():
         negate = partial(re.sub, r"^(?=[0-9.]*[1-9])", "-")
         yield _replacing(name, "was negated", negate, {"-": ""})
@@ -264,7 +264,7 @@ def _lost_zeros(state: InjectionState, name: str) -> Iterator[FormChange]:
             "lost its leading zeros",
             lambda text: text.lstrip("0") or "0",
             lambda text: text.zfill(width),
-            f"lpad({identifier(name)}, {width}, '0')",
+            f"lpad({quoted(name)}, {width}, '0')",
         )
 
 
@@ -291,7 +291,7 @@ def _reformatting(name: str, own: str, other: str, has_times: bool) -> FormChang
         found = split_day(text, other)
         return bool(found and (found[0].day > 12 or "%b" in other or other.startswith("%Y")))
 
-    column, pattern = identifier(name), _DAY_FORMS[other]
+    column, pattern = quoted(name), _DAY_FORMS[other]
     matches = re.compile(re.escape(pattern).replace("_", ".") + ("" if has_times else "$")).match
     if has_times:
         day = f"strptime(left({column}, {len(pattern)}), '{other}')"
@@ -314,7 +314,7 @@ def null_token(state: InjectionState, _: int) -> Damage:
         for scope in scopes(state, name) if token not in column.index else ():
             if is_evident(state, hits := scope.rows & column.nulls):
                 description = f"{scope.wording}, a missing {name} was written as {quote(token)}."
-                sql = f"NULL WHERE {identifier(name)} = {literal(token)}"
+                sql = f"NULL WHERE {quoted(name)} = {literal(token)}"
                 incident = _incident("null_token", name, description, sql, (token,))
                 tokens = Column((token,), np.zeros(hits.sum(), dtype=np.int32))
                 return strike(state, incident, hits, {name: tokens})

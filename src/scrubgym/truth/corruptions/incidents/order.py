@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from scrubgym.sql import identifier
+from scrubgym.sql import quoted
 from scrubgym.table import Column
 from scrubgym.table.dates import Moment, write_date
 from scrubgym.truth.corruptions.incidents.scope import (
@@ -95,7 +95,7 @@ def _moved(column: Column, form: str, move: Callable[[date], date]) -> Column:
 
 def _sql(name: str, form: str, undo: str, first: int, last: int, rises: bool) -> tuple[str, str]:
     """The query that lists each day where it first and last stands, and the repair."""
-    column, clock = identifier(name), "'[ T][0-9]{1,2}:.*'"
+    column, clock = quoted(name), "'[ T][0-9]{1,2}:.*'"
     day = f"strptime(regexp_replace({column}, {clock}, ''), '{form}')"
     steps = f"SELECT _row, {day}::DATE AS d, lag(d) OVER (ORDER BY _row) AS previous FROM t"
     jumps = f"d {'<' if rises else '>'} previous OR abs(d - previous) > 20"

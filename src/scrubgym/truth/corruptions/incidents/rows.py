@@ -8,7 +8,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from scrubgym.detect import Kind
-from scrubgym.sql import identifier, literal
+from scrubgym.sql import literal, quoted
 from scrubgym.table import Column
 from scrubgym.table.column import Mask
 from scrubgym.table.groups import repeats
@@ -52,7 +52,7 @@ def _labels(state: InjectionState) -> list[str]:
 
 def _near_pairs(name: str) -> str:
     """The clauses that pair each value `a` with a commoner one `b`, one edit away."""
-    counts = f"(SELECT {identifier(name)} v, count(*) n FROM t GROUP BY 1)"
+    counts = f"(SELECT {quoted(name)} v, count(*) n FROM t GROUP BY 1)"
     return (
         f"FROM {counts} a, {counts} b WHERE a.n < b.n AND abs(length(a.v) - length(b.v)) < 2 "
         "AND damerau_levenshtein(a.v, b.v) = 1"
@@ -65,7 +65,7 @@ def _near_spellings(name: str) -> str:
 
 def _from_lookup(name: str, lookup: str) -> str:
     """The statement that replaces each `wrong` value of a query with the `fixed` one beside it."""
-    column = identifier(name)
+    column = quoted(name)
     return f"UPDATE t SET {column} = m.fixed FROM ({lookup}) m WHERE t.{column} = m.wrong"
 
 
@@ -100,7 +100,7 @@ def misspelt_label(state: InjectionState, _: int) -> Damage:
             right = column.values[int(np.bincount(column.codes[hits]).argmax())]
             wrong, hits = _misspell(state, right), hits & column.holds([right])
             if wrong != right and is_evident(state, hits):
-                sql = identifier(name)
+                sql = quoted(name)
                 incident = Incident(
                     "misspelt_label",
                     (name,),
@@ -141,7 +141,7 @@ def truncation(state: InjectionState, _: int) -> Damage:
         longest = max(map(len, column.values))
         for width in some(state, range(max(5, longest // 3), longest - 1))[:2]:
             cuts = [v for v in column.values if re.fullmatch(r"\w\w", v[width - 1 : width + 1])]
-            sql = f"left({identifier(name)}, {width})"
+            sql = f"left({quoted(name)}, {width})"
             cause = f"was cut to {width} characters"
             damage = _lose(state, "truncation", name, cause, _cutting(width), sql, cuts)
             if damage.faults:
@@ -159,7 +159,7 @@ def flattened_case(state: InjectionState, _: int) -> Damage:
         values = state.table[name].values
         if all(v.isascii() and v not in (v.upper(), v.lower()) for v in values):
             case = state.rng.choice(("upper", "lower"))
-            cause, sql = f"was put in {case} case", f"{case}({identifier(name)})"
+            cause, sql = f"was put in {case} case", f"{case}({quoted(name)})"
             damage = _lose(state, "flattened_case", name, cause, getattr(str, case), sql, values)
             if damage.faults:
                 return damage
@@ -185,7 +185,7 @@ def _lose(
     for scope in scopes(state, name):
         hits = outvoted(state, column.codes, scope.rows & column.spread(~shared & ~is_kept, False))
         if is_evident(state, hits) and (hits & column.holds(telling) & state.deliveries[0]).any():
-            own = identifier(name)
+            own = quoted(name)
             lookup = f"SELECT {sql} wrong, min({own}) fixed FROM t WHERE {own} <> {sql} GROUP BY 1"
             description = f"{scope.wording}, {name} {cause}."
             repair = _from_lookup(name, lookup)

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from scrubgym.sql import identifier
+from scrubgym.sql import quoted
 from scrubgym.table import Cell, Column, Patch
 from scrubgym.table.column import Floats, Indices, Mask, per_column
 from scrubgym.table.numbers import numbers
@@ -152,7 +152,7 @@ def outvoted(state: InjectionState, groups: Indices, hits: Mask, odds: float = 1
 
 def number(name: str) -> str:
     """SQL for a column's numbers."""
-    return f"try_cast({identifier(name)} AS DOUBLE)"
+    return f"try_cast({quoted(name)} AS DOUBLE)"
 
 
 def strike(
