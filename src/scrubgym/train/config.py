@@ -119,13 +119,10 @@ class GrpoSettings(_Section):
 
 
 class ControlSettings(_Section):
-    """Supervised training with no noise in its labels, for as much compute as GRPO had.
-
-    A setting that is left out is the warm-up's.
-    """
+    """Supervised training with no noise in its labels, for as much compute as GRPO had."""
 
     learning_rate: float | None = Field(default=None, gt=0)
-    detours: float | None = Field(default=None, ge=0, le=1)
+    """By default, the warm-up's."""
 
 
 class CurriculumSettings(_Section):

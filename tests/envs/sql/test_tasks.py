@@ -81,6 +81,12 @@ def test_on_easy_the_oracle_mostly_repairs_at_once_and_on_medium_it_queries_firs
     assert [sql.split()[0] for sql in medium.episode.oracle()] == ["SELECT", "UPDATE", "submit"]
 
 
+def test_the_oracle_quotes_even_a_plain_name():
+    env = scrubgym.make("sql_easy")
+    env.reset(0)
+    assert next(env.episode.oracle()) == """UPDATE t SET "age" = replace("age", '-', '')"""
+
+
 def test_the_whole_brief_is_shown_after_a_long_title(tmp_path):
     env = scrubgym.make("sql_hard", table=save(tmp_path / f"{'x' * 200}.csv"))
     assert "so write general repairs." in env.reset(0).text
