@@ -146,7 +146,8 @@ def test_a_conversations_gradient_is_that_of_its_sampled_tokens_alone(
     monkeypatch.setattr("scrubgym.agents.weights._fast_at_bfloat16", lambda: False)
     options = {"prefix_tree": prefix_tree, "checkpointing": checkpointing}
     settings = sql_run.config.model.model_copy(update=options)
-    grpo = sql_run.config.grpo.model_copy(update={"kl": 0.0, "batch": 3})
+    # This model often submits at once, so it takes many rollouts to hold a long conversation.
+    grpo = sql_run.config.grpo.model_copy(update={"kl": 0.0, "batch": 3, "generations": 32})
     config = sql_run.config.model_copy(update={"model": settings, "grpo": grpo})
     model, tokenizer = make_learner(str(sql_run.out / "tiny"), settings, seed=0)
     load_adapter(model, sql_run.out / "warmup")
