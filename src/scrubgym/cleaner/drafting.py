@@ -11,6 +11,7 @@ from scrubgym.cleaner.cleaning import Cleaning
 from scrubgym.cleaner.drift import profile_of
 from scrubgym.cleaner.habits import content_of, evident_type, habits_of
 from scrubgym.detect import Finding, Kind
+from scrubgym.sql import quoted
 from scrubgym.table import Column
 from scrubgym.table.dates import date_order, is_ambiguous_date, read_date
 from scrubgym.table.groups import repeats
@@ -144,8 +145,7 @@ def _is_identifier(column: Column) -> bool:
 
 
 def _example_sql(name: str) -> str:
-    quoted = name.replace('"', '""')
-    return f'DELETE FROM t WHERE "{quoted}" IS NULL'
+    return f"DELETE FROM t WHERE {quoted(name)} IS NULL"
 
 
 def _text(text: str) -> str:
